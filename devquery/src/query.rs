@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::collect::{Backend, Collector, Survey};
 use crate::helper::{Supervision, Supervisor};
 use crate::locate::Locations;
+use crate::metric::MetricSet;
 use crate::os::Sysroot;
 use crate::{CudaEnvironment, DeviceOrder, Inventory, Metric, Problem, Selector};
 
@@ -54,7 +55,7 @@ pub enum Detail {
 #[must_use]
 pub struct Query {
     pub(crate) mode: Mode,
-    pub(crate) metrics: Vec<Metric>,
+    pub(crate) metrics: MetricSet,
     pub(crate) properties: Option<Detail>,
     #[cfg(feature = "cudart")]
     pub(crate) runtime: bool,
@@ -85,7 +86,7 @@ impl Query {
         use Metric::*;
         Self {
             mode: Mode::Default,
-            metrics: vec![
+            metrics: MetricSet::from_iter([
                 MemoryTotal,
                 MemoryReserved,
                 MemoryUsed,
@@ -93,7 +94,7 @@ impl Query {
                 GpuUtilization,
                 MemoryUtilization,
                 Temperature,
-            ],
+            ]),
             properties: None,
             #[cfg(feature = "cudart")]
             runtime: false,
@@ -166,8 +167,7 @@ impl Query {
 
     /// Asks for these metrics and no others.
     pub fn metrics(self, metrics: impl IntoIterator<Item = Metric>) -> Self {
-        let distinct: std::collections::BTreeSet<_> = metrics.into_iter().collect();
-        Self { metrics: distinct.into_iter().collect(), ..self }
+        Self { metrics: metrics.into_iter().collect(), ..self }
     }
 
     /// Asks for CUDA's properties too. The default mode cannot read them.

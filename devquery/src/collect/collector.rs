@@ -1,32 +1,31 @@
 //! The part of collection that calls the drivers.
 
-use std::collections::BTreeMap;
-
 use super::{Answer, Backend, Record, Sink, Target, Task, from_cuda, from_nvml, processes};
 use crate::cuda::{self, Cuda, Driver};
 use crate::locate::Locations;
-use crate::metric::Sampler;
+use crate::metric::{MetricSet, Sampler};
 use crate::nvml::{self, Nvml};
-use crate::{
-    CudaOrdinal, Error, ErrorKind, Metric, Metrics, NvmlIndex, Problem, Reason, Result, Severity,
-};
+use crate::{CudaOrdinal, Error, ErrorKind, Metrics, Problem, Reason, Result, Severity};
 
 /// Answers tasks in any order, starting each library when it is first needed.
 pub(crate) struct Collector {
     locations: Locations,
     nvml: Option<Nvml>,
-    opened: BTreeMap<(NvmlIndex, Option<u32>), Opened>,
+    /// By NVML index: the GPU and its slices, as far as they are open.
+    opened: Vec<Vec<Opened>>,
     cuda: Option<Cuda>,
 }
 
 struct Opened {
+    slice: Option<u32>,
     device: nvml::Device,
-    sampler: Option<Sampler>,
+    /// One for each set of metrics that has been asked for.
+    samplers: Vec<Sampler>,
 }
 
 impl Collector {
     pub(crate) fn new(locations: Locations) -> Self {
-        Self { locations, nvml: None, opened: BTreeMap::new(), cuda: None }
+        Self { locations, nvml: None, opened: Vec::new(), cuda: None }
     }
 
     pub(crate) fn run(&mut self, task: &Task, sink: &mut Sink<'_>) {
@@ -43,9 +42,9 @@ impl Collector {
             Task::IdentifyNvml(index) => {
                 from_nvml::identity(&self.nvml_device((*index).into())?, sink)
             }
-            Task::PrimeMetrics(target, metrics) => self.sampler(*target, metrics)?.prime(),
+            Task::PrimeMetrics(target, metrics) => self.sampler(target, *metrics)?.prime(),
             Task::ReadMetrics(target, metrics) => {
-                from_nvml::metrics(self.sampler(*target, metrics)?, sink)
+                from_nvml::metrics(self.sampler(target, *metrics)?, sink)
             }
             Task::ReadProcesses(target) => processes::answer(&self.nvml_device(*target)?, sink),
             Task::ReadTopology(index, question) => question.answer(
@@ -66,22 +65,35 @@ impl Collector {
     }
 
     fn nvml_device(&mut self, target: Target) -> Result<nvml::Device> {
-        Ok(self.opened(target)?.device.clone())
+        Ok(self.opened(&target)?.device.clone())
     }
 
-    fn sampler(&mut self, target: Target, metrics: &[Metric]) -> Result<&mut Sampler> {
-        let Opened { device, sampler } = self.opened(target)?;
-        sampler.take_if(|sampler| !sampler.reads(metrics));
-        Ok(sampler.get_or_insert_with(|| Sampler::new(device.clone(), metrics)))
+    fn sampler(&mut self, target: &Target, metrics: MetricSet) -> Result<&mut Sampler> {
+        let Opened { device, samplers, .. } = self.opened(target)?;
+        let index = samplers.iter().position(|it| it.metrics() == metrics).unwrap_or_else(|| {
+            samplers.push(Sampler::new(device.clone(), metrics));
+            samplers.len() - 1
+        });
+        Ok(&mut samplers[index])
     }
 
-    fn opened(&mut self, target: Target) -> Result<&mut Opened> {
-        let key = (target.index, target.slice);
-        if !self.opened.contains_key(&key) {
-            let device = self.open(target)?;
-            self.opened.insert(key, Opened { device, sampler: None });
+    /// The sampler, if it has been made.
+    #[inline]
+    fn known_sampler(&mut self, target: &Target, metrics: MetricSet) -> Option<&mut Sampler> {
+        let family = self.opened.get_mut(target.index.0 as usize)?;
+        let opened = family.iter_mut().find(|opened| opened.slice == target.slice)?;
+        opened.samplers.iter_mut().find(|sampler| sampler.metrics() == metrics)
+    }
+
+    fn opened(&mut self, target: &Target) -> Result<&mut Opened> {
+        let (gpu, slice) = (target.index.0 as usize, target.slice);
+        self.opened.resize_with(self.opened.len().max(gpu + 1), Vec::new);
+        if let Some(index) = self.opened[gpu].iter().position(|opened| opened.slice == slice) {
+            return Ok(&mut self.opened[gpu][index]);
         }
-        nvml::supported(self.opened.get_mut(&key))
+        let device = self.open(*target)?;
+        self.opened[gpu].push(Opened { slice, device, samplers: Vec::new() });
+        nvml::supported(self.opened[gpu].last_mut())
     }
 
     fn open(&mut self, target: Target) -> Result<nvml::Device> {
@@ -128,25 +140,24 @@ impl Backend for Collector {
         answer
     }
 
-    fn prime(&mut self, target: Target, metrics: &[Metric]) -> Vec<Problem> {
-        // A device that will not open shows that in the sample.
-        let _ = self.sampler(target, metrics).map(Sampler::prime);
-        Vec::new()
-    }
-
     /// Writes in place, so that a healthy sample allocates nothing.
-    fn sample(&mut self, target: Target, metrics: &[Metric], into: &mut Metrics) -> Vec<Problem> {
-        let Ok(sampler) = self.sampler(target, metrics) else {
-            let answer = self.ask(&Task::ReadMetrics(target, metrics.to_vec()));
-            *into = answer.gpu.metrics;
-            return answer.problems;
+    fn sample(&mut self, target: &Target, metrics: MetricSet, into: &mut Metrics) -> Vec<Problem> {
+        let Some(sampler) = self.known_sampler(target, metrics) else {
+            return self.ask(&Task::ReadMetrics(*target, metrics)).write_over(into);
         };
         let mut problems = Vec::new();
         sampler.sample(|metric, reading, error| {
             into.update(metric, reading);
-            let failure = error.filter(|error| Reason::from(error.kind()).is_failure());
-            problems.extend(failure.map(|error| Problem::from_error(Severity::Partial, error)));
+            if let Some(error) = error.filter(|error| Reason::from(error.kind()).is_failure()) {
+                problems.push(Problem::from_error(Severity::Partial, &error));
+            }
         });
         problems
+    }
+
+    fn prime(&mut self, target: &Target, metrics: MetricSet) -> Vec<Problem> {
+        // A device that will not open shows that in the sample.
+        let _ = self.sampler(target, metrics).map(Sampler::prime);
+        Vec::new()
     }
 }

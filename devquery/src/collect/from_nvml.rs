@@ -64,9 +64,7 @@ fn slice_identity(index: u32, slice: &Device, sink: &mut Sink<'_>) {
 pub(super) fn metrics(sampler: &mut Sampler, sink: &mut Sink<'_>) {
     sampler.sample(|metric, reading, error| {
         error.inspect(|error| sink.error(error));
-        sink.send(Record::Metric(
-            metric,
-            reading.get().cloned().ok_or(reading.reason().unwrap_or(Reason::Error)),
-        ));
+        let reason = reading.reason().unwrap_or(Reason::Error);
+        sink.send(Record::Metric(metric, reading.get().cloned().ok_or(reason)));
     });
 }

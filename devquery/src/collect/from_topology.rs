@@ -7,7 +7,7 @@ use crate::nvml::{Device, supported};
 use crate::{Gpu, NvmlIndex, PciAddress, Reading, Reason, Result};
 
 /// What a topology task asks NVML about its GPU.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Question {
     Cpus,
     NumaNode,

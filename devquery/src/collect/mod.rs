@@ -4,6 +4,7 @@
 //! answers each task with a stream of records.
 
 mod asleep;
+mod backend;
 mod collector;
 mod from_cuda;
 mod from_nvml;
@@ -17,7 +18,8 @@ mod survey;
 mod topology;
 mod verdict;
 
+pub(crate) use backend::Backend;
 pub(crate) use collector::Collector;
-pub(crate) use record::{Answer, Backend, Record, Sink, Target, Task};
+pub(crate) use record::{Answer, Record, Sink, Target, Task};
 pub(crate) use survey::Survey;
 pub(crate) use verdict::file_version;

@@ -86,9 +86,9 @@ impl Survey<'_> {
         count: u32,
         environment: &CudaEnvironment,
     ) -> Listing {
-        let answers: Vec<Answer> = (0..count)
-            .map(|ordinal| backend.ask(&Task::IdentifyCuda(CudaOrdinal(ordinal))))
-            .collect();
+        let tasks = (0..count).map(CudaOrdinal).map(Task::IdentifyCuda);
+        backend.foresee(&mut tasks.clone());
+        let answers: Vec<Answer> = tasks.map(|task| backend.ask(&task)).collect();
         let devices: Vec<_> = answers.iter().map(|answer| &answer.gpu).collect();
         let places = join::places(&mut self.inventory, &devices);
 

@@ -4,20 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::from_topology::Question;
 use crate::fields::Field;
+use crate::metric::MetricSet;
 use crate::{
-    Api, CudaEnvironment, CudaOrdinal, Detail, DriverInfo, Error, ErrorKind, Gpu, LibraryInfo,
-    LibraryState, Metric, Metrics, NvmlIndex, Problem, Reading, Reason, Result, Severity, Uuid,
-    Value,
+    Api, CudaOrdinal, Detail, DriverInfo, Error, ErrorKind, Gpu, LibraryInfo, LibraryState, Metric,
+    Metrics, NvmlIndex, Problem, Reading, Reason, Result, Severity, Uuid, Value,
 };
 
 /// One step of a query. It concerns one library or one device.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Task {
     StartNvml,
     IdentifyNvml(NvmlIndex),
     /// Takes the baselines of the metrics that are measured between two samples.
-    PrimeMetrics(Target, Vec<Metric>),
-    ReadMetrics(Target, Vec<Metric>),
+    PrimeMetrics(Target, MetricSet),
+    ReadMetrics(Target, MetricSet),
     ReadProcesses(Target),
     ReadTopology(NvmlIndex, Question),
     /// Loads libcuda without starting it.
@@ -144,6 +144,12 @@ impl Answer {
         }
     }
 
+    /// Puts its metrics in place of the last sample's, and leaves its problems.
+    pub(crate) fn write_over(self, metrics: &mut Metrics) -> Vec<Problem> {
+        metrics.overwrite(self.gpu.metrics);
+        self.problems
+    }
+
     pub(crate) fn absorb(&mut self, record: Record) {
         match record {
             Record::Driver(driver) => self.driver.merge(*driver),
@@ -155,38 +161,6 @@ impl Answer {
                 .set(metric, result.map_or_else(Reading::Unavailable, Reading::Value)),
             Record::Problem(problem) => self.problems.push(problem),
         }
-    }
-}
-
-/// Something that answers tasks.
-pub(crate) trait Backend: Send {
-    fn ask(&mut self, task: &Task) -> Answer;
-
-    /// [`Task::PrimeMetrics`].
-    fn prime(&mut self, target: Target, metrics: &[Metric]) -> Vec<Problem> {
-        self.ask(&Task::PrimeMetrics(target, metrics.to_vec())).problems
-    }
-
-    /// [`Task::ReadMetrics`], written over the last sample.
-    fn sample(&mut self, target: Target, metrics: &[Metric], into: &mut Metrics) -> Vec<Problem> {
-        let answer = self.ask(&Task::ReadMetrics(target, metrics.to_vec()));
-        *into = answer.gpu.metrics;
-        answer.problems
-    }
-
-    /// A backend like this one whose CUDA has another environment, if there can be one.
-    fn under(&self, _environment: CudaEnvironment) -> Option<Box<dyn Backend>> {
-        None
-    }
-
-    /// A backend like this one that takes over its stuck helpers, if it has helpers.
-    fn for_recovery(&mut self) -> Option<Box<dyn Backend>> {
-        None
-    }
-
-    /// Whether no helper that was killed is still stuck. If so, it will try again what it gave up.
-    fn is_clear(&mut self) -> bool {
-        true
     }
 }
 
@@ -224,7 +198,7 @@ impl Task {
             }
             Self::ReadMetrics(_, metrics) => {
                 gpu.metrics =
-                    metrics.iter().map(|&metric| (metric, Reading::Unavailable(reason))).collect();
+                    metrics.iter().map(|metric| (metric, Reading::Unavailable(reason))).collect();
             }
             Self::ReadProcesses(_) => {
                 gpu.processes = Reading::Unavailable(reason);

@@ -3,27 +3,29 @@
 use crate::os::{self, Sysroot};
 use crate::{Gpu, MemorySource, Metric, Reading, Reason};
 
+const MEMORY: [Metric; 3] = [Metric::MemoryTotal, Metric::MemoryUsed, Metric::MemoryFree];
+
 /// Fills in what the host or CUDA knows.
 ///
 /// A GPU that shares the host's memory can have whatever the host has available. CUDA says which
 /// GPUs do. If it was not asked, a whole GPU of which NVML knows no memory is taken to be one.
+#[inline]
 pub(crate) fn fill(gpu: &mut Gpu, root: &Sysroot) {
-    const MEMORY: [Metric; 3] = [Metric::MemoryTotal, Metric::MemoryUsed, Metric::MemoryFree];
-    let unsupported = |metric| gpu.metrics.get(metric).reason() == Some(Reason::NotSupported);
-    let lacking: Vec<_> = MEMORY.into_iter().filter(|&metric| unsupported(metric)).collect();
-    if lacking.is_empty() {
-        return;
+    let lacks = |metric| gpu.metrics.get(metric).reason() == Some(Reason::NotSupported);
+    let lacking = MEMORY.map(lacks);
+    if lacking != [false; 3] {
+        estimate(gpu, root, lacking);
     }
+}
+
+#[cold]
+fn estimate(gpu: &mut Gpu, root: &Sysroot, lacking: [bool; 3]) {
     let by_nvml = gpu.nvml_index.get().is_some() && !gpu.has_mig_on() && !gpu.is_mig_slice();
     let shared = gpu.cuda.integrated.value().unwrap_or(by_nvml);
-    let host = |key| os::host::memory(root, key).filter(|_| shared);
-    let (total, free) = (host("MemTotal"), host("MemAvailable"));
-    for metric in lacking {
-        let bytes = match metric {
-            Metric::MemoryTotal => total.or(gpu.cuda.total_global_memory_bytes.value()),
-            Metric::MemoryFree => free,
-            _ => total.zip(free).map(|(total, free)| total.saturating_sub(free)),
-        };
+    let (total, free) = if shared { os::host::memory(root) } else { (None, None) };
+    let used = total.zip(free).map(|(total, free)| total.saturating_sub(free));
+    let figures = [total.or(gpu.cuda.total_global_memory_bytes.value()), used, free];
+    for ((metric, bytes), _) in MEMORY.into_iter().zip(figures).zip(lacking).filter(|it| it.1) {
         gpu.metrics.set(metric, Reading::if_supported(bytes.map(Into::into)));
     }
     gpu.memory_source = total.map(|_| MemorySource::SharedEstimate);

@@ -26,6 +26,10 @@ impl<'a> Survey<'a> {
         environment: CudaEnvironment,
     ) -> Inventory {
         let root = &query.locations.sysroot;
+        // A helper starts NVML while the host's files are read.
+        if !query.skip_gpus && !query.no_wake {
+            backend.foresee(&mut [Task::StartNvml].into_iter());
+        }
         let inventory = Inventory {
             host: os::host::read(root),
             tpus: os::tpu::list(root),
@@ -45,7 +49,7 @@ impl<'a> Survey<'a> {
         if !asleep && !query.skip_cuda {
             survey.number(backend);
         }
-        survey.prime(backend);
+        survey.read_metrics(backend);
         for place in survey.wanted() {
             survey.read(backend, place);
         }
@@ -68,7 +72,11 @@ impl<'a> Survey<'a> {
     }
 
     fn list_nvml(&mut self, backend: &mut dyn Backend) {
-        for index in (0..self.ask_library(backend, &Task::StartNvml).unwrap_or(0)).map(NvmlIndex) {
+        let indices = (0..self.ask_library(backend, &Task::StartNvml).unwrap_or(0)).map(NvmlIndex);
+        let load_cuda =
+            (!self.query.skip_cuda && !self.surely_needs_cuda()).then_some(Task::LoadCuda);
+        backend.foresee(&mut indices.clone().map(Task::IdentifyNvml).chain(load_cuda));
+        for index in indices {
             let place = self.add(Gpu { nvml_index: Reading::Value(index), ..Gpu::default() });
             self.absorb(place, backend.ask(&Task::IdentifyNvml(index)));
             self.inventory.at_mut(place).describe_slices();
@@ -87,16 +95,20 @@ impl<'a> Survey<'a> {
         }
     }
 
+    fn surely_needs_cuda(&self) -> bool {
+        let query = self.query;
+        query.mode != Mode::Default && (!query.trust_prediction || query.properties.is_some())
+    }
+
     /// Whether to start CUDA. If that is not settled already, loading it is the first step.
     fn needs_cuda(&mut self, backend: &mut dyn Backend) -> bool {
-        let may_start = self.query.mode != Mode::Default;
-        if may_start && (!self.query.trust_prediction || self.query.properties.is_some()) {
+        if self.surely_needs_cuda() {
             return true;
         }
         self.ask_library(backend, &Task::LoadCuda);
         let CudaEnvironment { mask, device_order, .. } = &self.inventory.environment;
         let loaded = self.inventory.driver.cuda_state() == Some(LibraryState::Loaded);
-        let start = may_start
+        let start = self.query.mode != Mode::Default
             && loaded
             && self.inventory.predict(mask.as_deref(), *device_order).doubt.is_some();
         self.inventory.driver.cuda.take_if(|_| start);
@@ -109,13 +121,24 @@ impl<'a> Survey<'a> {
     }
 
     /// Takes every baseline first, so that all the devices share one wait for the second sample.
-    fn prime(&mut self, backend: &mut dyn Backend) {
-        let metrics = &self.query.metrics;
-        for place in self.wanted().into_iter().filter(|_| Metric::any_need_a_baseline(metrics)) {
-            let target = Target::of(self.inventory.at(place));
-            self.ask_device(backend, place, target, |target| {
-                Task::PrimeMetrics(target, metrics.clone())
-            });
+    fn read_metrics(&mut self, backend: &mut dyn Backend) {
+        let metrics = self.query.metrics;
+        if metrics.needs_a_baseline() {
+            self.ask_each(backend, |target| Task::PrimeMetrics(target, metrics));
+        }
+        if !metrics.is_empty() {
+            self.ask_each(backend, |target| Task::ReadMetrics(target, metrics));
+        }
+    }
+
+    /// Runs a task about each device that is wanted.
+    fn ask_each(&mut self, backend: &mut dyn Backend, task: impl Fn(Target) -> Task + Copy) {
+        let places = self.wanted();
+        let well = places.iter().filter(|&&place| self.abandoned(place).is_none());
+        let targets = well.filter_map(|&place| Target::of(self.inventory.at(place)).value());
+        backend.foresee(&mut targets.map(task));
+        for place in places {
+            self.ask_device(backend, place, Target::of(self.inventory.at(place)), task);
         }
     }
 
@@ -123,11 +146,6 @@ impl<'a> Survey<'a> {
         let query = self.query;
         let device = self.inventory.at(place);
         let (target, ordinal) = (Target::of(device), device.cuda_ordinal);
-        if !query.metrics.is_empty() {
-            self.ask_device(backend, place, target, |target| {
-                Task::ReadMetrics(target, query.metrics.clone())
-            });
-        }
         if query.processes {
             self.read_processes(backend, place);
         }

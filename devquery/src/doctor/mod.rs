@@ -30,7 +30,7 @@ impl Query {
     /// Call it after [`metrics`](Self::metrics), which would replace the metrics that it adds.
     pub fn evidence(self) -> Self {
         let needed = health::METRICS.into_iter().chain([Metric::ComputeMode]);
-        let metrics: Vec<_> = self.metrics.iter().copied().chain(needed).collect();
+        let metrics = self.metrics.iter().chain(needed);
         let mut query = self.metrics(metrics).processes().with_default_order();
         query.evidence = true;
         #[cfg(feature = "cudart")]

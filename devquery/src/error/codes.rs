@@ -32,14 +32,18 @@ code!(Cudart: cuda_sys::runtime_11::cudaError_t);
 code!(Cudart: cuda_sys::runtime_12::cudaError_t);
 
 /// Judges what `function` returned; `None` means that the library lacks it.
+#[inline]
 pub(crate) fn check<C: Code>(function: &'static str, returned: Option<C>) -> Result<()> {
-    match returned {
-        Some(code) => Error::from_code(C::API, function, code.number()).map_or(Ok(()), Err),
-        None => Err(Error {
-            function: Some(function),
-            ..Error::bare(ErrorKind::MissingSymbol).with_api(C::API)
-        }),
+    match returned.map(C::number) {
+        Some(0) => Ok(()),
+        code => Err(failure(C::API, function, code)),
     }
+}
+
+#[cold]
+pub(super) fn failure(api: Api, function: &'static str, code: Option<u32>) -> Error {
+    let kind = code.map_or(ErrorKind::MissingSymbol, |code| kind(api, code));
+    Error { kind, api: Some(api), function: Some(function), code, detail: None }
 }
 
 pub(super) fn name(api: Api, code: u32) -> Option<&'static str> {
@@ -50,7 +54,7 @@ pub(super) fn name(api: Api, code: u32) -> Option<&'static str> {
     }
 }
 
-pub(super) fn kind(api: Api, code: u32) -> ErrorKind {
+fn kind(api: Api, code: u32) -> ErrorKind {
     match api {
         _ if name(api, code).is_none() => ErrorKind::Unknown,
         Api::Cuda | Api::Cudart => cuda_kind(code),

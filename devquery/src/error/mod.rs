@@ -56,13 +56,7 @@ pub struct Error {
 impl Error {
     /// The error that `function` of `api` means by returning `code`, or `None` for success.
     pub fn from_code(api: Api, function: &'static str, code: u32) -> Option<Self> {
-        (code != 0).then(|| Self {
-            kind: codes::kind(api, code),
-            api: Some(api),
-            function: Some(function),
-            code: Some(code),
-            detail: None,
-        })
+        (code != 0).then(|| codes::failure(api, function, Some(code)))
     }
 
     pub(crate) fn new(kind: ErrorKind, detail: impl fmt::Display) -> Self {
@@ -170,6 +164,7 @@ pub(crate) trait OrOlder<T> {
 }
 
 impl<T> OrOlder<T> for Result<T> {
+    #[inline]
     fn or_older(self, older: impl FnOnce() -> Result<T>) -> Result<T> {
         self.or_else(|error| match error.kind {
             ErrorKind::MissingSymbol | ErrorKind::StructVersion | ErrorKind::Deprecated => older(),

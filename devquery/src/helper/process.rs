@@ -1,11 +1,13 @@
 //! One helper process, from spawn to reaping.
 
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use super::Message;
 use super::channel::Channel;
+use super::inbox::{Inbox, Silence};
+use super::journal;
+use super::message::Message;
 use crate::collect::Task;
 
 /// How long a helper gets to shut NVML down, or to die.
@@ -15,46 +17,38 @@ const EXIT_TIME: Duration = Duration::from_millis(100);
 pub(super) struct Process {
     child: Option<Child>,
     channel: Channel,
-    line: Vec<u8>,
-}
-
-/// Why no message came.
-pub(super) enum Silence {
-    TimedOut,
-    Ended,
+    inbox: Inbox,
+    /// Whether it has said hello.
+    pub(super) is_known: bool,
 }
 
 impl Process {
     /// Spawns with `exec`: a child that only forks can hang on a lock that another thread held.
-    pub(super) fn spawn(command: Command) -> io::Result<Self> {
+    pub(super) fn spawn(mut command: Command) -> io::Result<Self> {
+        let (journal, stderr) = journal::Reader::create().unzip();
+        command.stderr(stderr.unwrap_or_else(Stdio::null));
         let (child, channel) = Channel::spawn(command)?;
-        Ok(Self { child: Some(child), channel, line: Vec::new() })
+        Ok(Self { child: Some(child), channel, inbox: Inbox::new(journal), is_known: false })
     }
 
     /// A helper that cannot be written to shows as having ended.
-    pub(super) fn send(&mut self, task: &Task) {
-        if let Ok(mut line) = serde_json::to_vec(task) {
-            line.push(b'\n');
-            let _ = self.channel.send(&line);
+    pub(super) fn send<'a>(&mut self, tasks: impl Iterator<Item = &'a Task>) {
+        let mut lines = Vec::with_capacity(4096);
+        for task in tasks {
+            let _ = serde_json::to_writer(&mut lines, task);
+            lines.push(b'\n');
         }
+        let _ = self.channel.send(&lines);
     }
 
-    /// The next message. Lines that are not messages are passed over.
-    pub(super) fn receive(&mut self, timeout: Duration) -> Result<Message, Silence> {
-        loop {
-            match self.channel.receive(&mut self.line, timeout) {
-                Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    return Err(Silence::TimedOut);
-                }
-                Ok(()) if self.line.ends_with(b"\n") => {}
-                _ => return Err(Silence::Ended),
-            }
-            let message = serde_json::from_slice(&self.line);
-            self.line.clear();
-            if let Ok(message) = message {
-                return Ok(message);
-            }
-        }
+    /// The next message, if it has arrived.
+    pub(super) fn next(&mut self) -> Option<Message<'_>> {
+        self.inbox.next()
+    }
+
+    /// Waits until more has arrived, or until `limit` has passed since `since`.
+    pub(super) fn wait(&mut self, since: Instant, limit: Duration) -> Result<(), Silence> {
+        self.inbox.wait(&mut self.channel, since, limit)
     }
 
     /// How it ended. A program that ignores SIGCHLD is not told.
@@ -90,7 +84,12 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.channel.finish();
-        while self.is_alive() && self.receive(EXIT_TIME).is_ok() {}
+        while self.is_alive()
+            && self.wait(Instant::now(), EXIT_TIME).is_ok()
+            && self.next().is_some()
+        {
+            while self.next().is_some() {}
+        }
         self.kill();
         if self.is_alive()
             && let Some(mut child) = self.child.take()

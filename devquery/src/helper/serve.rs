@@ -1,16 +1,17 @@
 //! The helper's side.
 
-use std::io::{self, BufRead, BufWriter, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{env, process};
 
-use super::{FLAG, Message, VERSION, channel};
+use super::message::Message;
+use super::{FLAG, VERSION, channel, journal};
 use crate::collect::{Collector, Sink};
 use crate::locate::Locations;
 
 /// Set only in a helper, where every driver call announces itself.
-static PARENT: OnceLock<Mutex<BufWriter<Box<dyn Write + Send>>>> = OnceLock::new();
+static PARENT: OnceLock<Mutex<Outbox>> = OnceLock::new();
 
 /// Whether this executable can be its own helper.
 pub(super) static OPTED_IN: AtomicBool = AtomicBool::new(false);
@@ -34,17 +35,19 @@ pub fn run_helper_if_asked() {
 }
 
 fn serve() -> io::Result<()> {
-    let (tasks, replies) = channel::connect()?;
-    PARENT.get_or_init(|| Mutex::new(BufWriter::new(replies)));
-    send(&Message::Hello(VERSION.to_owned()));
+    let (tasks, stream) = channel::connect()?;
+    let journal = journal::Writer::open();
+    PARENT.get_or_init(|| Mutex::new(Outbox { stream, journal, unsent: Vec::new(), sent: 0 }));
+    post(&Message::Hello(VERSION), Outbox::secure);
     // The paths come through the environment, which a setuid helper knows to ignore.
     let mut collector = Collector::new(Locations::from_env());
-    for line in tasks.lines() {
-        collector.run(
-            &serde_json::from_str(&line?)?,
-            &mut Sink(&mut |record| send(&Message::Record(record))),
-        );
-        send(&Message::Done);
+    let (mut tasks, mut line) = (BufReader::new(tasks), String::new());
+    while tasks.read_line(&mut line)? > 0 {
+        // A record can wait for the next other message, which comes before anything can hang.
+        let mut keep = |record| post(&Message::Record(record), |_| {});
+        collector.run(&serde_json::from_str(&line)?, &mut Sink(&mut keep));
+        line.clear();
+        post(&Message::Done, if tasks.buffer().is_empty() { Outbox::send } else { Outbox::secure });
     }
     Ok(())
 }
@@ -52,19 +55,43 @@ fn serve() -> io::Result<()> {
 /// Tells the parent, if there is one, which call is next.
 #[inline]
 pub(crate) fn announce(function: &'static str) {
+    #[cold]
+    fn tell(function: &str) {
+        post(&Message::Calling(function), Outbox::secure);
+    }
+
     if PARENT.get().is_some() {
-        send(&Message::Calling(function.into()));
+        tell(function);
     }
 }
 
-/// Records wait for the next other message, which comes before anything can hang.
-fn send(message: &Message) {
-    let Some(parent) = PARENT.get() else { return };
-    let mut parent = parent.lock().unwrap_or_else(PoisonError::into_inner);
-    // A parent that has gone shows as the end of the tasks.
-    let _ = serde_json::to_writer(&mut *parent, message);
-    let _ = parent.write_all(b"\n");
-    if !matches!(message, Message::Record(_)) {
-        let _ = parent.flush();
+fn post(message: &Message<'_>, then: fn(&mut Outbox)) {
+    let Some(outbox) = PARENT.get() else { return };
+    let mut outbox = outbox.lock().unwrap_or_else(PoisonError::into_inner);
+    message.write(&mut outbox.unsent);
+    then(&mut outbox);
+}
+
+struct Outbox {
+    stream: Box<dyn Write + Send>,
+    journal: Option<journal::Writer>,
+    unsent: Vec<u8>,
+    /// How many bytes have gone down the stream.
+    sent: u64,
+}
+
+impl Outbox {
+    /// Puts every message where the parent finds it, whatever becomes of this process.
+    fn secure(&mut self) {
+        if !self.journal.as_mut().is_some_and(|journal| journal.record(self.sent, &self.unsent)) {
+            self.send();
+        }
+    }
+
+    fn send(&mut self) {
+        // A parent that has gone shows as the end of the tasks.
+        let _ = self.stream.write_all(&self.unsent).and_then(|()| self.stream.flush());
+        self.sent += self.unsent.len() as u64;
+        self.unsent.clear();
     }
 }

@@ -1,16 +1,20 @@
 //! The parent's side: deadlines, and a new helper after one is lost.
 
+use std::collections::VecDeque;
 use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::process::{Process, Silence};
-use super::{FLAG, Message, VERSION, serve};
-use crate::collect::{Answer, Backend, Task};
+use super::inbox::Silence;
+use super::message::Message;
+use super::process::Process;
+use super::{FLAG, VERSION, serve};
+use crate::collect::{Answer, Backend, Target, Task};
 use crate::locate::Locations;
-use crate::{Api, CudaEnvironment, DeviceOrder, ErrorKind, Problem, Severity};
+use crate::metric::MetricSet;
+use crate::{Api, CudaEnvironment, DeviceOrder, ErrorKind, Metrics, Problem, Severity};
 
 /// Without persistence mode, starting a library takes up to 3 s for each GPU.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -21,6 +25,8 @@ const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
 /// not cost a second timeout.
 const NAMING_TIMEOUT: Duration = Duration::from_millis(300);
 const SLOW: Duration = Duration::from_secs(1);
+/// So many tasks fit the smallest pipe, so sending them cannot block on a helper that hangs.
+const BATCH: usize = 24;
 
 /// The caller's say in how helpers are run.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,10 @@ pub(crate) struct Supervisor {
     locations: Locations,
     environment: CudaEnvironment,
     process: Option<Process>,
+    /// The tasks that will be asked next.
+    foreseen: VecDeque<Task>,
+    /// How many of them the helper has.
+    sent: usize,
     /// Libraries that hung or crashed as they started, which are not started again.
     abandoned: Vec<(Api, Problem)>,
     has_hung: bool,
@@ -55,33 +65,57 @@ impl Supervisor {
             locations,
             environment,
             process: None,
+            foreseen: VecDeque::new(),
+            sent: 0,
             abandoned: Vec::new(),
             has_hung: false,
             stuck: Vec::new(),
         }
     }
 
-    fn start(&self) -> Result<Process, Problem> {
-        let program = self.supervision.program.clone().unwrap_or_else(default_program);
-        let failure = |cause: &dyn std::fmt::Display| {
-            let message = format!("cannot use {} as the helper: {cause}", program.display());
-            Problem::new(Severity::Partial, ErrorKind::HelperUnavailable, message)
-        };
-        let mut process =
-            Process::spawn(self.command(&program)).map_err(|error| failure(&error))?;
-        match process.receive(HELLO_TIMEOUT) {
-            Ok(Message::Hello(version)) if version == VERSION => Ok(process),
-            Ok(Message::Hello(version)) => {
-                Err(failure(&format_args!("it is devquery {version}, not {VERSION}")))
-            }
-            _ => Err(failure(
-                &"it did not answer, so its main does not call devquery::run_helper_if_asked",
-            )),
-        }
+    fn program(&self) -> PathBuf {
+        self.supervision.program.clone().unwrap_or_else(default_program)
     }
 
-    fn command(&self, program: &std::path::Path) -> Command {
-        let mut command = Command::new(program);
+    fn unavailable(&self, cause: impl std::fmt::Display) -> Problem {
+        let message = format!("cannot use {} as the helper: {cause}", self.program().display());
+        Problem::new(Severity::Partial, ErrorKind::HelperUnavailable, message)
+    }
+
+    /// The helper, with at least the first of the foreseen tasks.
+    fn dispatch(&mut self) -> Result<Process, Problem> {
+        let mut process = match self.process.take() {
+            Some(process) => process,
+            None => Process::spawn(self.command()).map_err(|error| self.unavailable(error))?,
+        };
+        if self.sent == 0 {
+            self.sent = self.foreseen.len().min(BATCH);
+            process.send(self.foreseen.range(..self.sent));
+        }
+        Ok(process)
+    }
+
+    /// Checks that a new process is a helper, and of this release.
+    fn greet(&self, process: &mut Process) -> Result<(), Problem> {
+        let since = Instant::now();
+        while !process.is_known {
+            match process.next() {
+                Some(Message::Hello(VERSION)) => process.is_known = true,
+                Some(Message::Hello(version)) => {
+                    return Err(self.unavailable(format_args!("it is devquery {version}, not {VERSION}")));
+                }
+                _ => process.wait(since, HELLO_TIMEOUT).map_err(|_| {
+                    self.unavailable(
+                        "it did not answer, so its main does not call devquery::run_helper_if_asked",
+                    )
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.program());
         // That variable would have NVML list MPS domains in place of GPUs.
         command.arg(FLAG).env_remove("NVML_MPS_DEVICE_ENUMERATION");
         self.locations.export(&mut command);
@@ -95,26 +129,49 @@ impl Supervisor {
         command
     }
 
+    fn abandoned(&self, task: &Task) -> Option<&Problem> {
+        self.abandoned.iter().find(|(api, _)| *api == task.api()).map(|(_, problem)| problem)
+    }
+
     /// Folds the task's records into `answer` until the task is done or the helper is lost.
     fn converse(&mut self, task: &Task, answer: &mut Answer) -> Result<(), Problem> {
-        if let Some((_, problem)) = self.abandoned.iter().find(|(api, _)| *api == task.api()) {
+        if let Some(problem) = self.abandoned(task) {
             return Err(problem.clone());
         }
-        let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
-        process.send(task);
-        let mut call: Option<String> = None;
+        if self.foreseen.front() != Some(task) {
+            self.replan([*task].into_iter());
+        }
+        let mut process = self.dispatch()?;
+        self.greet(&mut process)?;
+        let mut call = String::new();
         loop {
-            let limit = self.limit(task, call.as_deref());
-            match self.receive(&mut process, limit, call.as_deref()) {
-                Ok(Message::Calling(function)) => call = Some(function.into_owned()),
-                Ok(Message::Record(record)) => answer.absorb(record),
-                Ok(Message::Hello(_)) => {}
-                Ok(Message::Done) => break,
-                Err(silence) => return Err(self.give_up(process, &silence, task, call, limit)),
+            match process.next() {
+                Some(Message::Calling(function)) => function.clone_into(&mut call),
+                Some(Message::Record(record)) => answer.absorb(record),
+                Some(Message::Hello(_)) => {}
+                Some(Message::Done) => break,
+                None => {
+                    let call = Some(call.as_str()).filter(|call| !call.is_empty());
+                    let limit = self.limit(task, call);
+                    if let Err(silence) = self.wait(&mut process, limit, call) {
+                        return Err(self.give_up(process, &silence, task, call, limit));
+                    }
+                }
             }
         }
-        self.process = Some(process);
+        self.foreseen.pop_front();
+        (self.process, self.sent) = (Some(process), self.sent - 1);
         Ok(())
+    }
+
+    /// Replaces the foreseen tasks. A helper that is still on the old ones has to go.
+    fn replan(&mut self, tasks: impl Iterator<Item = Task>) {
+        debug_assert!(self.process.is_none() || self.sent == 0, "a foreseen task was not asked");
+        self.process.take_if(|_| self.sent > 0);
+        let mut foreseen = std::mem::take(&mut self.foreseen);
+        foreseen.clear();
+        foreseen.extend(tasks.filter(|task| self.abandoned(task).is_none()));
+        (self.foreseen, self.sent) = (foreseen, 0);
     }
 
     fn limit(&self, task: &Task, call: Option<&str>) -> Duration {
@@ -127,22 +184,20 @@ impl Supervisor {
         }
     }
 
-    fn receive(
+    fn wait(
         &self,
         process: &mut Process,
         limit: Duration,
         call: Option<&str>,
-    ) -> Result<Message, Silence> {
-        let Some(on_slow_call) = self.supervision.on_slow_call.filter(|_| limit > SLOW) else {
-            return process.receive(limit);
-        };
-        match process.receive(SLOW) {
-            Err(Silence::TimedOut) => {
-                on_slow_call(call.unwrap_or("the library to load"));
-                process.receive(limit - SLOW)
+    ) -> Result<(), Silence> {
+        let since = Instant::now();
+        if let Some(on_slow_call) = self.supervision.on_slow_call.filter(|_| limit > SLOW) {
+            match process.wait(since, SLOW) {
+                Err(Silence::TimedOut) => on_slow_call(call.unwrap_or("the library to load")),
+                prompt => return prompt,
             }
-            prompt => prompt,
         }
+        process.wait(since, limit)
     }
 
     fn give_up(
@@ -150,10 +205,10 @@ impl Supervisor {
         mut process: Process,
         silence: &Silence,
         task: &Task,
-        call: Option<String>,
+        call: Option<&str>,
         limit: Duration,
     ) -> Problem {
-        let what = call.clone().unwrap_or_else(|| format!("loading {}", task.api().title()));
+        let what = call.map_or_else(|| format!("loading {}", task.api().title()), str::to_owned);
         let (kind, message) = match silence {
             Silence::TimedOut => {
                 (ErrorKind::TimedOut, format!("{what} did not return within {limit:?}"))
@@ -169,9 +224,9 @@ impl Supervisor {
             self.stuck.push(process);
         }
         self.has_hung |= kind == ErrorKind::TimedOut;
-        let starting = is_starting(task, call.as_deref());
-        let problem = Problem { function: call, ..Problem::new(Severity::Partial, kind, message) };
-        if starting {
+        let function = call.map(str::to_owned);
+        let problem = Problem { function, ..Problem::new(Severity::Partial, kind, message) };
+        if is_starting(task, call) {
             self.abandoned.push((task.api(), problem.clone()));
         }
         problem
@@ -183,8 +238,23 @@ impl Backend for Supervisor {
         let mut answer = Answer::default();
         if let Err(problem) = self.converse(task, &mut answer) {
             answer.interrupt(task, problem);
+            if self.process.is_none() {
+                self.replan(std::iter::empty());
+            }
         }
         answer
+    }
+
+    fn foresee(&mut self, tasks: &mut dyn Iterator<Item = Task>) {
+        self.replan(tasks);
+        if !self.foreseen.is_empty() {
+            // A helper that will not start fails again when the first task is asked.
+            self.process = self.dispatch().ok();
+        }
+    }
+
+    fn sample(&mut self, target: &Target, metrics: MetricSet, into: &mut Metrics) -> Vec<Problem> {
+        self.ask(&Task::ReadMetrics(*target, metrics)).write_over(into)
     }
 
     fn under(&self, environment: CudaEnvironment) -> Option<Box<dyn Backend>> {

@@ -51,11 +51,13 @@ impl Inventory {
             .collect()
     }
 
+    #[inline]
     pub(crate) fn at(&self, place: Place) -> &Gpu {
         let gpu = &self.gpus[place.gpu];
         place.slice.map_or(gpu, |slice| &gpu.mig[slice])
     }
 
+    #[inline]
     pub(crate) fn at_mut(&mut self, place: Place) -> &mut Gpu {
         let gpu = &mut self.gpus[place.gpu];
         match place.slice {

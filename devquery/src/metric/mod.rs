@@ -5,8 +5,10 @@ mod source;
 
 mod probe;
 mod rate;
+mod readings;
 mod sampler;
 mod set;
+mod slot;
 mod table;
 mod value;
 
@@ -14,8 +16,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use probe::Probe;
+pub use readings::Metrics;
 pub(crate) use sampler::Sampler;
-pub use set::Metrics;
+pub(crate) use set::MetricSet;
 use source::Source;
 pub use table::Metric;
 pub use value::{Unit, Value};
@@ -86,13 +89,6 @@ impl Metric {
     /// The NVML function or field that it comes from on a current driver.
     pub fn source(self) -> &'static str {
         self.row().source.name()
-    }
-
-    /// Whether any of `metrics` is measured between two samples.
-    pub(crate) fn any_need_a_baseline(metrics: &[Self]) -> bool {
-        metrics
-            .iter()
-            .any(|metric| matches!(metric.row().source, Source::Rate(..) | Source::Activity(_)))
     }
 }
 

@@ -5,23 +5,33 @@ use std::ops::Deref;
 use crate::Result;
 use crate::nvml::{ClockEvents, Device, Memory, RemappedRows, Utilization};
 
+/// A device, with the last shared answer that it gave in this sample. That is enough, since the
+/// metrics of one call are neighbours in the table.
+pub(super) struct Probe<'a> {
+    device: &'a Device,
+    last: Shared,
+}
+
 macro_rules! shared_calls {
     ($($name:ident: $type:ty = $method:ident,)+) => {
-        /// A device, with the answers that it has given in this sample.
-        pub(super) struct Probe<'a> {
-            device: &'a Device,
-            $($name: Option<Result<$type>>,)+
+        /// The answer to a call that serves several metrics.
+        #[allow(non_camel_case_types)]
+        enum Shared {
+            None,
+            $($name(Result<$type>),)+
         }
 
-        impl<'a> Probe<'a> {
-            pub(super) fn new(device: &'a Device) -> Self {
-                Self { device, $($name: None,)+ }
+        impl Probe<'_> {$(
+            #[inline]
+            pub(super) fn $name(&mut self) -> Result<$type> {
+                if let Shared::$name(answer) = &self.last {
+                    return answer.clone();
+                }
+                let answer = self.device.$method();
+                self.last = Shared::$name(answer.clone());
+                answer
             }
-
-            $(pub(super) fn $name(&mut self) -> Result<$type> {
-                self.$name.get_or_insert_with(|| self.device.$method()).clone()
-            })+
-        }
+        )+}
     };
 }
 
@@ -37,7 +47,11 @@ shared_calls! {
     pci_ids: (u32, u32) = pci_ids,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    pub(super) fn new(device: &'a Device) -> Self {
+        Self { device, last: Shared::None }
+    }
+
     pub(super) fn clock_event(&mut self, event: ClockEvents) -> Result<bool> {
         Ok(self.clock_events()?.contains(event))
     }

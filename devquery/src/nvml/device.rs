@@ -89,6 +89,7 @@ macro_rules! getters {
         impl $crate::nvml::Device {$(
             $(#[$doc])*
             #[doc = concat!("\n\nCalls `", stringify!($function), "`.")]
+            #[inline]
             pub fn $name(&self $(, $parameter: $parameter_type)*) -> $crate::Result<$type> {
                 get!(self, $function($($selector),*)).and_then($convert)
             }
@@ -97,11 +98,13 @@ macro_rules! getters {
 }
 
 /// A figure that the driver may not have.
+#[inline]
 pub(crate) fn supported<T>(value: Option<T>) -> Result<T> {
-    value.ok_or(Error::bare(ErrorKind::NotSupported))
+    value.ok_or_else(|| Error::bare(ErrorKind::NotSupported))
 }
 
 /// Refuses all ones, which is how a successful call says "not available".
+#[inline]
 pub(super) fn available(value: u32) -> Result<u32> {
     supported((value != u32::MAX).then_some(value))
 }

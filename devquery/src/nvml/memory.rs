@@ -21,6 +21,7 @@ pub struct Memory {
 impl Device {
     /// Total, reserved, used and free memory. A GPU that shares the host's memory has none.
     #[doc(alias = "nvmlDeviceGetMemoryInfo_v2")]
+    #[inline]
     pub fn memory(&self) -> Result<Memory> {
         let request = sys::nvmlMemory_v2_t { version: sys::nvmlMemory_v2, ..Default::default() };
         let memory = get!(self, nvmlDeviceGetMemoryInfo_v2(), request)

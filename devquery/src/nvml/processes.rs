@@ -1,6 +1,5 @@
 //! The processes on a device.
 
-use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 use super::{Device, list, sys};
@@ -163,14 +162,15 @@ fn fold(
     processes: impl IntoIterator<Item = RunningProcess>,
     memory: fn(Option<u64>, Option<u64>) -> Option<u64>,
 ) -> Vec<RunningProcess> {
-    let mut folded = BTreeMap::new();
-    for mut process in processes {
-        if let Some(RunningProcess { kinds, memory_bytes, .. }) = folded.remove(&process.pid) {
-            process.kinds.splice(..0, kinds);
-            process.kinds.dedup();
-            process.memory_bytes = memory(memory_bytes, process.memory_bytes);
+    let mut processes = Vec::from_iter(processes);
+    processes.sort_by_key(|process| process.pid);
+    processes.dedup_by(|later, first| {
+        if later.pid == first.pid {
+            first.kinds.append(&mut later.kinds);
+            first.kinds.dedup();
+            first.memory_bytes = memory(first.memory_bytes, later.memory_bytes);
         }
-        folded.insert(process.pid, process);
-    }
-    folded.into_values().collect()
+        later.pid == first.pid
+    });
+    processes
 }

@@ -8,6 +8,7 @@ use crate::error::OrOlder;
 impl Device {
     /// The temperature of the die.
     #[doc(alias = "nvmlDeviceGetTemperatureV", alias = "nvmlDeviceGetTemperature")]
+    #[inline]
     pub fn temperature_celsius(&self) -> Result<i32> {
         let sensor = sys::nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU;
         let request = sys::nvmlTemperature_t {

@@ -23,10 +23,11 @@ pub(crate) fn read(root: &Sysroot) -> Cpu {
     let cgroups = Cgroups::of_process(root);
     let cores = allowed_cpus.get().and_then(count).or(logical).into_iter().chain(cgroups.cores());
 
-    let memory = host::memory(root, "MemTotal").or_else(native::memory_bytes);
+    let (memory, available) = host::memory(root);
+    let memory = memory.or_else(native::memory_bytes);
     let limits = cgroups.memory(memory.unwrap_or(u64::MAX));
     let allowed = limits.iter().map(|limit| limit.bytes).chain(memory);
-    let available = host::memory(root, "MemAvailable")
+    let available = available
         .map(|bytes| limits.iter().map(|limit| limit.available_bytes).fold(bytes, u64::min));
     Cpu {
         vendor: Reading::Value(vendor),

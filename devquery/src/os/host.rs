@@ -8,9 +8,12 @@ pub(crate) fn read(root: &Sysroot) -> Host {
     Host { name, cpu: cpu::read(root) }
 }
 
-/// A line of `/proc/meminfo`, in bytes.
-pub(crate) fn memory(root: &Sysroot, key: &str) -> Option<u64> {
-    let meminfo = root.read("proc/meminfo")?;
-    let kibibytes: u64 = value_of(&meminfo, key)?.split_whitespace().next()?.parse().ok()?;
-    kibibytes.checked_mul(1024)
+/// The total and the available memory, in bytes.
+pub(crate) fn memory(root: &Sysroot) -> (Option<u64>, Option<u64>) {
+    let meminfo = root.read("proc/meminfo").unwrap_or_default();
+    let bytes = |key| {
+        let kibibytes: u64 = value_of(&meminfo, key)?.split_whitespace().next()?.parse().ok()?;
+        kibibytes.checked_mul(1024)
+    };
+    (bytes("MemTotal"), bytes("MemAvailable"))
 }

@@ -61,7 +61,7 @@ impl Query {
             .map(|(metric, _)| metric)
             .into_iter()
             .chain([Metric::ComputeMode, Metric::FabricState]);
-        let metrics: Vec<_> = self.metrics.iter().copied().chain(health).collect();
+        let metrics = self.metrics.iter().chain(health);
         self.metrics(metrics)
     }
 }

@@ -38,7 +38,7 @@ impl Query {
     }
 
     fn keep_what_is_asked(&self, device: &mut Gpu, wanted: bool) {
-        let saved = |&metric| match device.metrics.get(metric) {
+        let saved = |metric| match device.metrics.get(metric) {
             // A diagnosis has to tell a check that did not run from one that does not apply.
             Reading::NotAsked if !self.evidence => (metric, Reading::NOT_SUPPORTED),
             reading => (metric, reading.map(Clone::clone)),

@@ -1,7 +1,7 @@
 //! The line between parent and helper where there are no socket pairs: the helper's stdin and
 //! stdout, with a thread that makes reads time out.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Read, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
@@ -11,34 +11,35 @@ use std::time::Duration;
 #[derive(Debug)]
 pub(super) struct Channel {
     tasks: Option<ChildStdin>,
-    lines: Receiver<Vec<u8>>,
+    chunks: Receiver<Vec<u8>>,
 }
 
 impl Channel {
     pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
-        let (sender, lines) = mpsc::channel();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (sender, chunks) = mpsc::channel();
         thread::Builder::new().spawn(move || {
-            output.split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
+            let mut buffer = [0; 8 << 10];
+            while let Ok(length @ 1..) = output.read(&mut buffer)
+                && sender.send(buffer[..length].to_vec()).is_ok()
+            {}
         })?;
         let tasks = child.stdin.take();
-        Ok((child, Self { tasks, lines }))
+        Ok((child, Self { tasks, chunks }))
     }
 
-    pub(super) fn send(&mut self, line: &[u8]) -> io::Result<()> {
-        self.tasks.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(line)
+    pub(super) fn send(&mut self, lines: &[u8]) -> io::Result<()> {
+        self.tasks.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(lines)
     }
 
-    /// Appends to `line` until it is whole. It stays as it is at the end of the stream.
-    pub(super) fn receive(&mut self, line: &mut Vec<u8>, timeout: Duration) -> io::Result<()> {
-        match self.lines.recv_timeout(timeout) {
-            Ok(text) => line.extend(text.into_iter().chain([b'\n'])),
-            Err(RecvTimeoutError::Timeout) => return Err(io::ErrorKind::TimedOut.into()),
-            Err(RecvTimeoutError::Disconnected) => {}
+    /// Appends what has arrived to `bytes`, and returns how much: 0 at the end of the stream.
+    pub(super) fn receive(&mut self, bytes: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
+        match self.chunks.recv_timeout(timeout) {
+            Ok(chunk) => bytes.write(&chunk),
+            Err(RecvTimeoutError::Timeout) => Err(io::ErrorKind::TimedOut.into()),
+            Err(RecvTimeoutError::Disconnected) => Ok(0),
         }
-        Ok(())
     }
 
     /// Tells the helper that no more tasks will come.
@@ -48,6 +49,6 @@ impl Channel {
 }
 
 /// The helper's end.
-pub(super) fn connect() -> io::Result<(impl BufRead, Box<dyn Write + Send>)> {
+pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
     Ok((io::stdin().lock(), Box::new(io::stdout())))
 }

@@ -3,7 +3,7 @@
 
 #![allow(unsafe_code)]
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -23,31 +23,32 @@ impl Channel {
     pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
         let (ours, theirs) = UnixStream::pair()?;
         // In a group of its own, the helper is spared the Ctrl-C that its parent may want to handle.
-        let child = command
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        Ok((child, Self { reader: BufReader::new(ours), timeout: Duration::ZERO }))
+        let child =
+            command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).process_group(0).spawn()?;
+        Ok((
+            child,
+            Self { reader: BufReader::with_capacity(64 << 10, ours), timeout: Duration::ZERO },
+        ))
     }
 
-    pub(super) fn send(&mut self, line: &[u8]) -> io::Result<()> {
-        self.reader.get_ref().write_all(line)
+    pub(super) fn send(&mut self, lines: &[u8]) -> io::Result<()> {
+        self.reader.get_ref().write_all(lines)
     }
 
-    /// Appends to `line` until it is whole. It stays as it is at the end of the stream.
-    pub(super) fn receive(&mut self, line: &mut Vec<u8>, timeout: Duration) -> io::Result<()> {
+    /// Appends what has arrived to `bytes`, and returns how much: 0 at the end of the stream.
+    pub(super) fn receive(&mut self, bytes: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
         if timeout != self.timeout {
             self.reader.get_ref().set_read_timeout(Some(timeout.max(Duration::from_millis(1))))?;
             self.timeout = timeout;
         }
-        match self.reader.read_until(b'\n', line) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                Err(io::ErrorKind::TimedOut.into())
-            }
-            result => result.map(drop),
-        }
+        let arrived = self.reader.fill_buf().map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => io::ErrorKind::TimedOut.into(),
+            _ => error,
+        })?;
+        bytes.extend_from_slice(arrived);
+        let length = arrived.len();
+        self.reader.consume(length);
+        Ok(length)
     }
 
     /// Tells the helper that no more tasks will come.
@@ -57,7 +58,7 @@ impl Channel {
 }
 
 /// The helper's end. If the parent goes away, the process ends even while a driver call hangs.
-pub(super) fn connect() -> io::Result<(impl BufRead, Box<dyn Write + Send>)> {
+pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let watched = socket.try_clone()?;
     thread::Builder::new().stack_size(64 << 10).spawn(move || {
@@ -69,5 +70,5 @@ pub(super) fn connect() -> io::Result<(impl BufRead, Box<dyn Write + Send>)> {
             libc::_exit(0)
         }
     })?;
-    Ok((BufReader::new(socket.try_clone()?), Box::new(socket)))
+    Ok((socket.try_clone()?, Box::new(socket)))
 }
