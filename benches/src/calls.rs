@@ -14,6 +14,7 @@ use devquery::{CudaOrdinal, cudart, nvml};
 use nvml_wrapper_sys::bindings::NvmlLib;
 
 use crate::floor::{self, check};
+use crate::notes::{self, Contender};
 use crate::suite::{CUDARC, DEVQUERY, FLOOR, Suite, WRAPPER_SYS};
 
 /// One of the cheapest calls of each library, through the raw bindings.
@@ -22,21 +23,33 @@ pub(crate) fn trivial(suite: &mut Suite) {
     // SAFETY: the library is NVML.
     let peer = unsafe { NvmlLib::new("libnvidia-ml.so.1") }.unwrap();
     let (nvml, driver) = (nvml.raw(), driver.raw());
-    let (mut count, mut version) = (0, 0);
-    suite
-        .work("trivial NVML call")
-        // SAFETY: the pointer is to a live integer.
-        .time(DEVQUERY, || unsafe { nvml.nvmlDeviceGetCount_v2(&mut count) }.unwrap())
-        .time_loop(FLOOR, |times| check(floor::floor_nvml_counts(times)))
-        // SAFETY: the pointer is to a live integer.
-        .time(WRAPPER_SYS, || unsafe { peer.nvmlDeviceGetCount_v2(&mut count) });
-    suite
-        .work("trivial CUDA call")
-        // SAFETY: the pointer is to a live integer.
-        .time(DEVQUERY, || unsafe { driver.cuDriverGetVersion(&mut version) }.unwrap())
-        .time_loop(FLOOR, |times| check(floor::floor_cuda_versions(times)))
-        // SAFETY: the pointer is to a live integer.
-        .time(CUDARC, || unsafe { cudarc_sys::cuDriverGetVersion(&mut version) });
+    // SAFETY: in each of these calls, the pointer is to a live integer.
+    let (our_nvml, their_nvml, our_cuda, their_cuda) = unsafe {
+        (
+            || nvml.nvmlDeviceGetCount_v2(&mut 0).unwrap(),
+            || peer.nvmlDeviceGetCount_v2(&mut 0),
+            || driver.cuDriverGetVersion(&mut 0).unwrap(),
+            || cudarc_sys::cuDriverGetVersion(&mut 0),
+        )
+    };
+    let c_nvml = |times| check(floor::floor_nvml_counts(times));
+    compare(suite, "trivial NVML call", our_nvml, c_nvml, (WRAPPER_SYS, their_nvml));
+    let c_cuda = |times| check(floor::floor_cuda_versions(times));
+    compare(suite, "trivial CUDA call", our_cuda, c_cuda, (CUDARC, their_cuda));
+}
+
+fn compare<A, B>(
+    suite: &mut Suite,
+    work: &str,
+    ours: impl Fn() -> A,
+    mut c_loop: impl Fn(u64),
+    (peer, theirs): (&str, impl Fn() -> B),
+) {
+    suite.work(work).time(DEVQUERY, &ours).time_loop(FLOOR, &c_loop).time(peer, &theirs);
+    let (mut ours, mut theirs) = (notes::repeat(ours), notes::repeat(theirs));
+    let contenders: &mut [Contender<'_>] =
+        &mut [(DEVQUERY, &mut ours), (FLOOR, &mut c_loop), (peer, &mut theirs)];
+    notes::in_turn(work, suite.setting, 10_000, contenders);
 }
 
 pub(crate) fn properties(suite: &mut Suite) {

@@ -7,6 +7,7 @@ mod calls;
 mod cold;
 mod floor;
 mod getters;
+mod heap;
 mod notes;
 mod polling;
 mod query;
@@ -62,6 +63,9 @@ fn run(setting: Setting) {
     let suite =
         |milliseconds, samples| Suite::new(setting, Duration::from_millis(milliseconds), samples);
     let (mut brief, mut normal, mut precise) = (suite(20, 10), suite(100, 10), suite(300, 50));
+    if setting.backend != Backend::Modelled {
+        notes::peak_heap(setting);
+    }
     if setting.processes > 0 {
         return polling::processes(&mut normal);
     }

@@ -9,7 +9,9 @@ use devquery::{Metric, MetricKind, Poller, Query, Ticker, nvml};
 use nvml_wrapper::{Device, Nvml};
 
 use crate::floor::{Plan, Session};
-use crate::getters;
+use crate::getters::{self, Getter};
+use crate::notes::{self, Contender};
+use crate::setting::Backend;
 use crate::suite::{DEVQUERY, FLOOR, Suite, WRAPPER, Work};
 
 const USUAL_FIVE: [Metric; 5] = [
@@ -25,6 +27,19 @@ const PAUSE: Duration = Duration::from_millis(70);
 
 pub(crate) fn usual_five(suite: &mut Suite) {
     compare(suite, "usual five", &USUAL_FIVE);
+    if !suite.setting.is_real_or_has(8) {
+        return;
+    }
+    let (mut poller, (session, mut plan)) = (poller(&USUAL_FIVE), floor(&USUAL_FIVE));
+    let (nvml, getters) = wrapped(&USUAL_FIVE);
+    let devices = devices(&nvml);
+    let mut ours = notes::repeat(|| _ = black_box(poller.sample()));
+    let mut c_loop = notes::repeat(|| session.sample(&mut plan));
+    let mut theirs = notes::repeat(|| read_each(&devices, &getters));
+    let contenders: &mut [Contender<'_>] =
+        &mut [(DEVQUERY, &mut ours), (FLOOR, &mut c_loop), (WRAPPER, &mut theirs)];
+    let times = if suite.setting.backend == Backend::Free { 200 } else { 1 };
+    notes::in_turn("usual five", suite.setting, times, contenders);
 }
 
 pub(crate) fn each_metric(suite: &mut Suite) {
@@ -107,16 +122,14 @@ fn compare(suite: &mut Suite, work: &str, metrics: &[Metric]) {
     let wrapper_is_slow = metrics.contains(&Metric::PcieTx) && suite.setting.gpus > 16;
     let mut work = suite.work(work);
     work.prepared(DEVQUERY, || poller(metrics), sample);
-    let getters = getters::serving(metrics);
-    if getters.is_empty() {
+    if getters::serving(metrics).is_empty() {
         return;
     }
-    let prepare = || {
-        let (session, mut plan) = (Session::with_every_gpu(), Plan::new(&getters));
-        session.prune(&mut plan);
-        (session, plan)
-    };
-    work.prepared(FLOOR, prepare, |bencher, (session, plan)| bencher.iter(|| session.sample(plan)));
+    work.prepared(
+        FLOOR,
+        || floor(metrics),
+        |bencher, (session, plan)| bencher.iter(|| session.sample(plan)),
+    );
     if !wrapper_is_slow {
         wrapper(&mut work, metrics);
     }
@@ -132,24 +145,38 @@ fn sample(bencher: &mut Bencher<'_>, poller: &mut Poller) {
     bencher.iter(|| _ = black_box(poller.sample()));
 }
 
+fn floor(metrics: &[Metric]) -> (Session, Plan) {
+    let (session, mut plan) = (Session::with_every_gpu(), Plan::new(&getters::serving(metrics)));
+    session.prune(&mut plan);
+    (session, plan)
+}
+
 fn wrapper(work: &mut Work<'_>, metrics: &[Metric]) {
-    let prepare = || {
-        let (nvml, mut getters) = (Nvml::init().unwrap(), getters::serving(metrics));
-        let first = nvml.device_by_index(0).unwrap();
-        getters.retain(|getter| (getter.wrapped)(&first));
-        assert!(!getters.is_empty(), "nvml-wrapper reads none of {metrics:?}");
-        (nvml, getters)
-    };
-    work.prepared(WRAPPER, prepare, |bencher, (nvml, getters)| {
-        let devices = devices(nvml);
-        bencher.iter(|| {
-            for device in &devices {
-                for getter in &*getters {
-                    (getter.wrapped)(device);
-                }
-            }
-        });
-    });
+    work.prepared(
+        WRAPPER,
+        || wrapped(metrics),
+        |bencher, (nvml, getters)| {
+            let devices = devices(nvml);
+            bencher.iter(|| read_each(&devices, getters));
+        },
+    );
+}
+
+/// nvml-wrapper, and its getters for those of `metrics` that are supported.
+fn wrapped(metrics: &[Metric]) -> (Nvml, Vec<&'static Getter>) {
+    let (nvml, mut getters) = (Nvml::init().unwrap(), getters::serving(metrics));
+    let first = nvml.device_by_index(0).unwrap();
+    getters.retain(|getter| (getter.wrapped)(&first));
+    assert!(!getters.is_empty(), "nvml-wrapper reads none of {metrics:?}");
+    (nvml, getters)
+}
+
+fn read_each(devices: &[Device<'_>], getters: &[&Getter]) {
+    for device in devices {
+        for getter in getters {
+            (getter.wrapped)(device);
+        }
+    }
 }
 
 fn devices(nvml: &Nvml) -> Vec<Device<'_>> {

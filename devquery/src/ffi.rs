@@ -12,6 +12,7 @@ const MAX_DEVICES: i64 = 4096;
 /// Calls `table.function(arguments)`, and turns a missing symbol or a failure code into an error.
 macro_rules! call {
     ($table:expr, $function:ident($($argument:expr),*)) => {{
+        #[cfg(feature = "isolated")]
         $crate::helper::announce(stringify!($function));
         $crate::error::check(stringify!($function), $table.$function($($argument),*).ok())
     }};

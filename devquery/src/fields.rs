@@ -86,15 +86,18 @@ macro_rules! readings {
                 $($crate::fields::Field::merge(&mut self.$field, other.$field);)+
             }
 
+            #[cfg(feature = "serde")]
             fn list_reasons(&self, _: &'static str, reasons: &mut $crate::fields::Reasons) {
                 $($crate::fields::Field::list_reasons(&self.$field, stringify!($field), reasons);)+
             }
 
+            #[cfg(feature = "serde")]
             fn restore_reasons(&mut self, _: &str, reasons: &$crate::fields::Reasons) {
                 $($crate::fields::Field::restore_reasons(&mut self.$field, stringify!($field), reasons);)+
             }
         }
 
+        #[cfg(feature = "serde")]
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 use serde::ser::SerializeMap;
@@ -113,6 +116,7 @@ macro_rules! readings {
             }
         }
 
+        #[cfg(feature = "serde")]
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 #[derive(Default, serde::Deserialize)]

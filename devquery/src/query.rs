@@ -1,9 +1,9 @@
 //! Asking a host for its inventory.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use crate::collect::{Backend, Collector, Survey};
+#[cfg(feature = "isolated")]
 use crate::helper::{Supervision, Supervisor};
 use crate::locate::Locations;
 use crate::metric::MetricSet;
@@ -27,11 +27,13 @@ pub enum Mode {
     /// The helper is this executable if `main` has called
     /// [`run_helper_if_asked`](crate::run_helper_if_asked), and otherwise the `devquery` command
     /// on `PATH`. With neither, the inventory says so: it never falls back to this process.
+    #[cfg(feature = "isolated")]
     Isolated,
 }
 
 /// How many of a device's CUDA properties to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Detail {
     /// Name, memory, architecture, multiprocessors, clocks and bandwidth.
@@ -68,9 +70,10 @@ pub struct Query {
     pub(crate) trust_prediction: bool,
     /// Whether to learn the unmasked order even if nothing else needs it.
     pub(crate) default_order: bool,
-    mask: Option<Option<String>>,
-    device_order: Option<DeviceOrder>,
-    supervision: Supervision,
+    pub(crate) mask: Option<Option<String>>,
+    pub(crate) device_order: Option<DeviceOrder>,
+    #[cfg(feature = "isolated")]
+    pub(crate) supervision: Supervision,
     pub(crate) topology: bool,
     pub(crate) processes: bool,
     pub(crate) evidence: bool,
@@ -109,6 +112,7 @@ impl Query {
             default_order: false,
             mask: None,
             device_order: None,
+            #[cfg(feature = "isolated")]
             supervision: Supervision::default(),
             topology: false,
             processes: false,
@@ -218,40 +222,6 @@ impl Query {
         self
     }
 
-    /// Also looks at which devices are reserved, and by whom. Looking never takes a lock.
-    pub fn reservations(self) -> Self {
-        Self { reservations: true, ..self }
-    }
-
-    pub(crate) fn without_reservations(self) -> Self {
-        Self { reservations: false, ..self }
-    }
-
-    /// Keeps reservations in this folder, as `DEVQUERY_LOCK_DIR` does. By default it is
-    /// `/tmp/devquery-locks`.
-    pub fn lock_dir(self, path: impl Into<PathBuf>) -> Self {
-        Self { lock_dir: path.into(), ..self }
-    }
-
-    /// Runs this program as the helper of the isolated mode.
-    pub fn helper(mut self, program: impl Into<PathBuf>) -> Self {
-        self.supervision.program = Some(program.into());
-        self
-    }
-
-    /// How long one driver call may take in the isolated mode. By default a library has 60 s to
-    /// start, and any other call has 5 s.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.supervision.timeout = Some(timeout);
-        self
-    }
-
-    /// In the isolated mode, calls `notify` with the name of each call that takes over a second.
-    pub fn on_slow_call(mut self, notify: fn(&str)) -> Self {
-        self.supervision.on_slow_call = Some(notify);
-        self
-    }
-
     /// Asks the host now. Whatever fails is in the inventory, beside whatever did not.
     #[must_use]
     pub fn run(&self) -> Inventory {
@@ -267,6 +237,7 @@ impl Query {
         }
         let locations = self.locations.clone();
         match self.mode {
+            #[cfg(feature = "isolated")]
             Mode::Isolated => (
                 Box::new(Supervisor::new(self.supervision.clone(), locations, environment.clone())),
                 environment,

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use crate::{ErrorKind, Result};
 
 /// One field of an [`Inventory`](crate::Inventory).
@@ -35,7 +33,7 @@ named_enum! {
         /// Reading it would have woken a GPU, this one or another.
         Asleep = "asleep",
         /// Another failure, which the inventory's problems describe.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Error = "error",
     }
 }
@@ -139,15 +137,23 @@ impl<T: fmt::Display> fmt::Display for Reading<T> {
     }
 }
 
-impl<T: Serialize> Serialize for Reading<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.get().serialize(serializer)
-    }
-}
+#[cfg(feature = "serde")]
+mod json {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// A `null` reads as [`Reason::Error`] until the device's `unavailable` object says otherwise.
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Option::deserialize(deserializer)?.map_or(Self::Unavailable(Reason::Error), Self::Value))
+    use super::{Reading, Reason};
+
+    impl<T: Serialize> Serialize for Reading<T> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            self.get().serialize(serializer)
+        }
+    }
+
+    /// A `null` reads as [`Reason::Error`] until the device's `unavailable` object says otherwise.
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            Ok(Option::deserialize(deserializer)?
+                .map_or(Self::Unavailable(Reason::Error), Self::Value))
+        }
     }
 }

@@ -110,9 +110,8 @@ impl fmt::Display for Selector {
 }
 
 /// A selector that names no device, or more than one.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[error("{selector} {}", if *.ambiguous { "matches more than one device" } else { "matches no device" })]
 pub struct SelectError {
     /// What was asked for.
     pub selector: Selector,
@@ -121,6 +120,15 @@ pub struct SelectError {
     /// A line on each device that it matches, or else on each that exists.
     pub candidates: Vec<String>,
 }
+
+impl fmt::Display for SelectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let how_many = if self.ambiguous { "more than one" } else { "no" };
+        write!(f, "{} matches {how_many} device", self.selector)
+    }
+}
+
+impl std::error::Error for SelectError {}
 
 impl Inventory {
     /// The one device that `selector` names.
@@ -153,7 +161,7 @@ impl Inventory {
         let mut devices: Vec<&Gpu> = Vec::new();
         for selector in selectors {
             let device = self.find(selector)?;
-            if !devices.iter().any(|&other| std::ptr::eq(other, device)) {
+            if !device.is_among(&devices) {
                 devices.push(device);
             }
         }
@@ -164,7 +172,7 @@ impl Inventory {
     /// stays within its GPU.
     pub fn narrowed(&self, selectors: &[Selector]) -> Result<Self, SelectError> {
         let chosen = self.select(selectors)?;
-        let is_chosen = |device: &Gpu| chosen.iter().any(|&other| std::ptr::eq(other, device));
+        let is_chosen = |device: &Gpu| device.is_among(&chosen);
         let gpus = self.gpus.iter().filter_map(|gpu| {
             let mig: Vec<_> = gpu
                 .mig

@@ -78,7 +78,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         notes.push(format!("Backend of whole processes: {backend}"));
     }
     if arguments.wants(Part::Builds) {
-        rows.push(builds::row()?);
+        rows.extend(builds::rows()?);
     }
     print!("{}", table::render(&notes, &rows));
     Ok(())

@@ -13,8 +13,12 @@ use devquery::{Gpu, Reading, Reason};
 
 /// Text that a terminal only displays: control and reordering characters become escapes.
 pub(crate) fn inert(text: impl Display) -> String {
+    let text = text.to_string();
+    if !text.contains(is_active) {
+        return text;
+    }
     let mut safe = String::new();
-    for c in text.to_string().chars() {
+    for c in text.chars() {
         if is_active(c) {
             safe.extend(c.escape_default());
         } else {

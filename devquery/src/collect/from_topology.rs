@@ -1,13 +1,12 @@
 //! The records that place a GPU among the CPUs and the other GPUs.
 
-use serde::{Deserialize, Serialize};
-
 use super::Sink;
 use crate::nvml::{Device, supported};
 use crate::{Gpu, NvmlIndex, PciAddress, Reading, Reason, Result};
 
 /// What a topology task asks NVML about its GPU.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Question {
     Cpus,
     NumaNode,

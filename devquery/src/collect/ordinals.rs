@@ -142,10 +142,7 @@ impl Survey<'_> {
         }
         let predicted =
             self.inventory.predict(environment.mask.as_deref(), environment.device_order).devices;
-        let slice = gpu
-            .mig
-            .iter()
-            .position(|slice| predicted.iter().any(|&device| std::ptr::eq(device, slice)));
+        let slice = gpu.mig.iter().position(|slice| slice.is_among(&predicted));
         (Place { slice: slice.or(Some(0)), ..place }, OrdinalSource::Predicted)
     }
 

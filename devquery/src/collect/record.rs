@@ -1,7 +1,5 @@
 //! The questions that a collector takes, and the records that it answers with.
 
-use serde::{Deserialize, Serialize};
-
 use super::from_topology::Question;
 use crate::fields::Field;
 use crate::metric::MetricSet;
@@ -11,7 +9,8 @@ use crate::{
 };
 
 /// One step of a query. It concerns one library or one device.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Task {
     StartNvml,
     IdentifyNvml(NvmlIndex),
@@ -30,7 +29,8 @@ pub(crate) enum Task {
 }
 
 /// A device as NVML numbers it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Target {
     pub(crate) index: NvmlIndex,
     pub(crate) slice: Option<u32>,
@@ -55,7 +55,8 @@ impl Target {
 }
 
 /// One thing learnt in a task.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Record {
     Driver(Box<DriverInfo>),
     DeviceCount(u32),

@@ -33,6 +33,7 @@ impl<'a> Survey<'a> {
         let inventory = Inventory {
             host: os::host::read(root),
             tpus: os::tpu::list(root),
+            #[cfg(feature = "doctor")]
             evidence: query.evidence.then(|| crate::doctor::gather(root, &environment)),
             environment,
             ..Inventory::default()
@@ -62,6 +63,7 @@ impl<'a> Survey<'a> {
         for (place, problem) in problems {
             inventory.problems.push(problem.about(inventory.at(place)));
         }
+        #[cfg(feature = "jobs")]
         if query.reservations {
             crate::reservation::mark(&mut inventory, &query.lock_dir);
         }

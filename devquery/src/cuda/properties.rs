@@ -105,6 +105,7 @@ macro_rules! define {
 
 with_members!(define! {});
 
+#[inline(never)]
 fn combine<T: FromIntegers>(
     attributes: &[Attribute],
     read: &mut dyn FnMut(Attribute) -> Reading<i32>,

@@ -18,7 +18,7 @@ pub(super) fn blocker(case: Case<'_>) -> Option<Finding> {
 fn refused(evidence: &Evidence) -> Option<Finding> {
     let is_refused = |node: &DeviceNode| matches!(node.access, Access::FileMode | Access::Cgroup);
     let no_gpu_left = evidence.gpu_nodes().all(is_refused);
-    let matters = |node: &&DeviceNode| no_gpu_left || !super::evidence::is_gpu_node(&node.name);
+    let matters = |node: &&DeviceNode| no_gpu_left || !crate::evidence::is_gpu_node(&node.name);
     let nodes: Vec<_> =
         evidence.nodes.iter().filter(|node| is_refused(node)).filter(matters).collect();
     let kind = if nodes.first()?.access == Access::Cgroup { DeviceCgroup } else { NodePermissions };

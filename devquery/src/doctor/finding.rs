@@ -1,12 +1,11 @@
 //! What a diagnosis says.
 
-use serde::Serialize;
-
 use super::{FindingKind, Layer};
 use crate::Gpu;
 
 /// Whether CUDA works on a host, and what stands in its way.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// What the findings amount to.
@@ -34,7 +33,8 @@ named_enum! {
 }
 
 /// One cause, with all the devices that it concerns.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Finding {
     /// The cause.

@@ -2,9 +2,9 @@
 
 use std::{env, fs};
 
-use super::evidence::is_gpu_node;
 use super::{BusGpu, DeviceNode, Evidence, Platform, search_path};
 use crate::CudaEnvironment;
+use crate::evidence::is_gpu_node;
 use crate::os::{self, Sysroot, pci};
 use crate::text::digits;
 

@@ -5,7 +5,7 @@
 
 mod access;
 mod case;
-mod evidence;
+
 mod finding;
 mod gather;
 mod health;
@@ -17,10 +17,10 @@ mod services;
 mod settings;
 mod unchecked;
 
+use crate::evidence::{Access, BusGpu, DeviceNode, Evidence, LibraryFolder, Platform};
 use crate::{Gpu, Inventory, LibraryState, Metric, Query};
 use case::Case;
 
-pub use evidence::{Access, BusGpu, DeviceNode, Evidence, LibraryFolder, Platform};
 pub use finding::{Diagnosis, Finding, FindingSeverity, Verdict};
 pub(crate) use gather::gather;
 pub use kind::{FindingKind, Layer};

@@ -76,7 +76,7 @@ named_enum! {
         /// The driver gave no cause (code 999).
         Internal = "internal",
         /// A code or a kind newer than this crate.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Unknown = "unknown",
     }
 }

@@ -139,8 +139,7 @@ impl From<ParseError> for Error {
 }
 
 /// Text that is not what it should be.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{text:?} is not {expected}")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ParseError {
     text: String,
     expected: &'static str,
@@ -156,6 +155,14 @@ impl ParseError {
         Self { text, expected }
     }
 }
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} is not {}", self.text, self.expected)
+    }
+}
+
+impl std::error::Error for ParseError {}
 
 /// Moves on to an older version of a call.
 pub(crate) trait OrOlder<T> {

@@ -16,11 +16,13 @@ mod journal;
 mod message;
 mod process;
 mod serve;
+mod settings;
 mod supervisor;
 
 pub(crate) use serve::announce;
 pub use serve::run_helper_if_asked;
-pub(crate) use supervisor::{Supervision, Supervisor};
+pub(crate) use settings::Supervision;
+pub(crate) use supervisor::Supervisor;
 
 /// The first argument of a helper.
 const FLAG: &str = "--devquery-helper";

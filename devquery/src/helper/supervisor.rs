@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::inbox::Silence;
 use super::message::Message;
 use super::process::Process;
-use super::{FLAG, VERSION, serve};
+use super::{FLAG, Supervision, VERSION, serve};
 use crate::collect::{Answer, Backend, Target, Task};
 use crate::locate::Locations;
 use crate::metric::MetricSet;
@@ -27,14 +27,6 @@ const NAMING_TIMEOUT: Duration = Duration::from_millis(300);
 const SLOW: Duration = Duration::from_secs(1);
 /// So many tasks fit the smallest pipe, so sending them cannot block on a helper that hangs.
 const BATCH: usize = 24;
-
-/// The caller's say in how helpers are run.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Supervision {
-    pub(crate) program: Option<PathBuf>,
-    pub(crate) timeout: Option<Duration>,
-    pub(crate) on_slow_call: Option<fn(&str)>,
-}
 
 /// Answers tasks through a helper, and replaces it when a call hangs or crashes.
 #[derive(Debug)]

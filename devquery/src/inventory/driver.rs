@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{CudaVersion, Error, ErrorKind, Problem, Reading, Reason, Severity};
 
 readings! {
@@ -33,22 +31,23 @@ impl DriverInfo {
 }
 
 /// One library.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct LibraryInfo {
     /// How far it got.
     pub state: LibraryState,
     /// The file that was loaded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub path: Option<String>,
     /// The version that it gives for itself.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub version: Option<String>,
     /// Why it got no further.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub error: Option<Problem>,
     /// Why each copy ahead of this one was passed over.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub skipped: Vec<String>,
 }
 
@@ -66,7 +65,7 @@ named_enum! {
         /// It found no kernel module or no GPU.
         NoDevice = "no_device",
         /// It could not be loaded or started.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Failed = "failed",
     }
 }

@@ -94,7 +94,7 @@ named_enum! {
         Hidden = "hidden",
         /// CUDA was not asked or did not answer, and no safe prediction exists.
         #[default]
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Unknown = "unknown",
     }
 }
@@ -150,6 +150,15 @@ impl Gpu {
     /// Whether this is a MIG slice.
     pub fn is_mig_slice(&self) -> bool {
         self.mig_index.is_some() || self.uuid.get().is_some_and(Uuid::is_mig)
+    }
+
+    /// Where this very device is in a list. Equal ones do not count: two lost GPUs look alike.
+    pub(crate) fn position_in(&self, devices: &[&Self]) -> Option<usize> {
+        devices.iter().position(|&other| std::ptr::eq(other, self))
+    }
+
+    pub(crate) fn is_among(&self, devices: &[&Self]) -> bool {
+        self.position_in(devices).is_some()
     }
 
     pub(crate) fn has_mig_on(&self) -> bool {

@@ -1,16 +1,15 @@
 //! The machine that the GPUs are in.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{CpuSet, Reading};
 
 /// The machine.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
 pub struct Host {
     /// Its name, where the system gives one.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub name: Option<String>,
     /// Its processors and memory.
     pub cpu: Cpu,
@@ -55,7 +54,7 @@ named_enum! {
         /// IBM: POWER and Z.
         Ibm = "ibm",
         /// Anyone else.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Other = "other",
     }
 }

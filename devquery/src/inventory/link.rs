@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use crate::text::{digits, strip_prefix_ignore_case};
 use crate::{Gpu, Inventory, ParseError, PciAddress, Reading, Reason};
 
@@ -70,8 +68,9 @@ impl FromStr for Link {
 serde_as_text!(Link);
 
 /// A GPU's active NVLinks, counted by where they end.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
 pub struct NvLinks {
     /// At another GPU, or at a device of which only the address is known.

@@ -1,8 +1,10 @@
 //! What a query found: plain data that can be saved, sent and made up in tests.
 
+#[cfg(feature = "serde")]
 mod demo;
 mod driver;
 mod gpu;
+mod holder;
 mod host;
 mod link;
 mod pinning;
@@ -11,12 +13,11 @@ mod problem;
 mod process;
 mod tpu;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{CudaEnvironment, ErrorKind};
 
 pub use driver::{DriverInfo, LibraryInfo, LibraryState};
 pub use gpu::{Gpu, MemorySource, OrdinalSource, Visibility};
+pub use holder::Holder;
 pub use host::{Cpu, CpuVendor, Host};
 pub use link::{Link, NvLinks};
 pub use pinning::Pinning;
@@ -26,36 +27,37 @@ pub use process::{Process, ProcessKind};
 pub use tpu::Tpu;
 
 /// A host's devices and drivers at one moment. Its serialised form is the CLI's JSON document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Inventory {
     /// The version of the JSON format.
     pub schema: u32,
     /// Whether this is the built-in sample and not a real host.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
     pub demo: bool,
     /// The machine.
     pub host: Host,
     /// The driver and its libraries.
     pub driver: DriverInfo,
     /// The settings under which the ordinals hold.
-    #[serde(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     pub environment: CudaEnvironment,
     /// How many devices CUDA gives under them, if that is known.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub(crate) cuda_device_count: Option<u32>,
     /// Every physical GPU in NVML's order, hidden and failed ones too.
     ///
     /// An empty list means "no GPU" only if [`severity`](Self::severity) shows nothing wrong.
     pub gpus: Vec<Gpu>,
     /// Every TPU, by PCI address.
-    #[serde(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     pub tpus: Vec<Tpu>,
     /// What went wrong, or is worth knowing.
-    #[serde(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     pub problems: Vec<Problem>,
     /// What the host's files say, with [`Query::evidence`](crate::Query::evidence).
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub evidence: Option<crate::Evidence>,
 }
 

@@ -45,7 +45,7 @@ impl Inventory {
     pub(crate) fn places_of(&self, selectors: &[Selector]) -> Vec<Place> {
         let chosen: Vec<_> =
             selectors.iter().filter_map(|selector| self.find(selector).ok()).collect();
-        let is_chosen = |place| chosen.iter().any(|&device| std::ptr::eq(device, self.at(place)));
+        let is_chosen = |place| self.at(place).is_among(&chosen);
         self.places()
             .filter(|&place| selectors.is_empty() || is_chosen(place) || is_chosen(place.parent()))
             .collect()

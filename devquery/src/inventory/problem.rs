@@ -2,29 +2,28 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Error, ErrorKind, Gpu};
 
 /// Something that went wrong, or is worth knowing.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Problem {
     /// The category.
     pub kind: ErrorKind,
     /// What it means for the answer.
-    #[serde(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     pub severity: Severity,
     /// The cause and, where one is known, the remedy.
     pub message: String,
     /// The device concerned: its UUID, or else `nvml:N` or `cuda:N`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub device: Option<String>,
     /// The C function that failed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub function: Option<String>,
     /// The number that it returned.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
     pub code: Option<u32>,
 }
 

@@ -1,11 +1,7 @@
 //! The metrics that were read from one device.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::fmt;
-
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Metric, Value};
 use crate::Reading;
@@ -97,34 +93,6 @@ impl FromIterator<(Metric, Reading<Value>)> for Metrics {
     }
 }
 
-impl Serialize for Metrics {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter())
-    }
-}
-
-/// Metrics that a later release added are left out.
-impl<'de> Deserialize<'de> for Metrics {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Saved {
-            Known(Reading<Value>),
-            Other(IgnoredAny),
-        }
-
-        let saved = BTreeMap::<String, Saved>::deserialize(deserializer)?;
-        let known = saved.into_iter().filter_map(|(name, saved)| match (name.parse(), saved) {
-            (Ok(metric), Saved::Known(reading)) => Some(Ok((metric, reading))),
-            (Ok(_), Saved::Other(_)) => {
-                Some(Err(serde::de::Error::custom(format_args!("{name} is not a single value"))))
-            }
-            (Err(_), _) => None,
-        });
-        known.collect()
-    }
-}
-
 impl Field for Metrics {
     fn is_absent(&self) -> bool {
         self.iter().next().is_none()
@@ -148,6 +116,44 @@ impl Field for Metrics {
     fn restore_reasons(&mut self, _: &str, reasons: &Reasons) {
         for (metric, reading) in Metric::ALL.iter().zip(&mut self.rows) {
             reading.restore_reasons(metric.name(), reasons);
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod json {
+    use std::collections::BTreeMap;
+
+    use serde::de::IgnoredAny;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Metrics, Reading, Value};
+
+    impl Serialize for Metrics {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map(self.iter())
+        }
+    }
+
+    /// Metrics that a later release added are left out.
+    impl<'de> Deserialize<'de> for Metrics {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            #[derive(Deserialize)]
+            #[serde(untagged)]
+            enum Saved {
+                Known(Reading<Value>),
+                Other(IgnoredAny),
+            }
+
+            let saved = BTreeMap::<String, Saved>::deserialize(deserializer)?;
+            let known = saved.into_iter().filter_map(|(name, saved)| match (name.parse(), saved) {
+                (Ok(metric), Saved::Known(reading)) => Some(Ok((metric, reading))),
+                (Ok(_), Saved::Other(_)) => Some(Err(serde::de::Error::custom(format_args!(
+                    "{name} is not a single value"
+                )))),
+                (Err(_), _) => None,
+            });
+            known.collect()
         }
     }
 }

@@ -5,7 +5,8 @@ use super::{Metric, Source};
 const WORDS: usize = Metric::ALL.len().div_ceil(64);
 
 /// A set of metrics, which is cheap to copy, compare and send.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct MetricSet([u64; WORDS]);
 
 impl MetricSet {

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::Sysroot;
-use crate::doctor::DeviceNode;
+use crate::evidence::DeviceNode;
 
 /// Opening a GPU's node wakes the GPU, and can hang. `access` puts the same question to the file's
 /// mode and to the device cgroup, and stops short of the driver.
@@ -12,7 +12,7 @@ pub(crate) fn inspect(root: &Sysroot, name: String) -> Option<DeviceNode> {
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
-    use crate::doctor::Access;
+    use crate::evidence::Access;
 
     let path = root.path("dev").join(&name);
     let file = path.metadata().ok()?;

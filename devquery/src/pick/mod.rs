@@ -6,7 +6,6 @@ mod request;
 mod size;
 
 use std::cmp::Reverse;
-use std::ptr;
 
 pub use hindrance::Hindrance;
 pub use request::{Allowance, Request};
@@ -60,7 +59,7 @@ impl Request {
         if self.count > 1 && ranked.iter().any(|device| device.is_mig_slice()) {
             let together = usable_together(inventory, &ranked);
             for (device, hindrance) in &mut considered {
-                if contains(&ranked, device) && !contains(&together, device) {
+                if device.is_among(&ranked) && !device.is_among(&together) {
                     *hindrance = Some(Hindrance::MigLimit);
                 }
             }
@@ -86,7 +85,7 @@ impl Choice<'_> {
 
     /// Whether `device` was taken.
     pub fn takes(&self, device: &Gpu) -> bool {
-        contains(&self.devices, device)
+        device.is_among(&self.devices)
     }
 }
 
@@ -112,10 +111,6 @@ fn reported(problem: &Problem, device: &Gpu, gpu: &Gpu) -> Option<Hindrance> {
         LockFile if problem.is_about(device) => Some(Hindrance::BadLockFile),
         _ => None,
     }
-}
-
-fn contains(devices: &[&Gpu], device: &Gpu) -> bool {
-    devices.iter().any(|&other| ptr::eq(other, device))
 }
 
 /// The most of `devices` that CUDA's limits on MIG let one process have.

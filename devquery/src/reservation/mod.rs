@@ -3,18 +3,17 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod files;
-mod holder;
+
 mod ledger;
 mod reserve;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use holder::Holder;
 pub use reserve::{ReserveError, Shortage};
 
-use crate::{CpuSet, CudaEnvironment, Gpu, Inventory};
+use crate::{CpuSet, CudaEnvironment, Gpu, Holder, Inventory, Query};
 use ledger::{Ledger, Lock, Ticket};
 
 /// Devices that no other [`Request`](crate::Request) on this host will take, until this is dropped
@@ -57,6 +56,23 @@ impl Reservation {
             Ok(()) => io::ErrorKind::Unsupported.into(),
             Err(error) => error,
         }
+    }
+}
+
+impl Query {
+    /// Also looks at which devices are reserved, and by whom. Looking never takes a lock.
+    pub fn reservations(self) -> Self {
+        Self { reservations: true, ..self }
+    }
+
+    pub(crate) fn without_reservations(self) -> Self {
+        Self { reservations: false, ..self }
+    }
+
+    /// Keeps reservations in this folder, as `DEVQUERY_LOCK_DIR` does. By default it is
+    /// `/tmp/devquery-locks`.
+    pub fn lock_dir(self, path: impl Into<PathBuf>) -> Self {
+        Self { lock_dir: path.into(), ..self }
     }
 }
 

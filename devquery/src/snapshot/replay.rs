@@ -5,11 +5,12 @@ use crate::{Gpu, Inventory, Metric, Query, Reading};
 impl Query {
     /// Asks for all that can be read, so that the inventory can later stand in for the host.
     pub fn everything(self) -> Self {
-        self.metrics(Metric::ALL.iter().copied())
-            .properties(crate::Detail::All)
-            .topology()
-            .reservations()
-            .evidence()
+        let query = self.metrics(Metric::ALL.iter().copied()).properties(crate::Detail::All);
+        #[cfg(feature = "jobs")]
+        let query = query.reservations();
+        #[cfg(feature = "doctor")]
+        let query = query.evidence();
+        query.processes().topology()
     }
 
     /// Answers from `saved` in place of this host: the parts that the query asks for, under its

@@ -1,7 +1,5 @@
 //! Writing ordinals, and the reasons for hidden devices, into an inventory.
 
-use std::ptr;
-
 use super::{DeviceOrder, Doubt, Prediction};
 use crate::{
     CudaOrdinal, ErrorKind, Gpu, Inventory, LibraryInfo, OrdinalSource, Problem, Reading, Severity,
@@ -26,7 +24,7 @@ named_enum! {
         /// The mask repeats a device, which hides them all.
         MaskRepeats = "mask_repeats",
         /// The driver leaves it out, and does not say why.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         NotListed = "not_listed",
     }
 }
@@ -80,8 +78,7 @@ pub(crate) fn settle(inventory: &mut Inventory, tolerated: fn(Doubt) -> bool) {
     let prediction = inventory.predict_own();
     let (doubt, count) = (prediction.doubt, prediction.devices.len() as u32);
     let trusted = doubt.is_none_or(tolerated);
-    let ordinal_of =
-        |device: &Gpu| prediction.devices.iter().position(|&listed| ptr::eq(listed, device));
+    let ordinal_of = |device: &Gpu| device.position_in(&prediction.devices);
     let mut ordinals = inventory.devices().map(ordinal_of).collect::<Vec<_>>().into_iter();
 
     // How many there are does not depend on their order.
@@ -146,7 +143,6 @@ pub(crate) fn explain(inventory: &mut Inventory) {
 
 /// Why `device` is hidden, given that it is.
 fn reason(inventory: &Inventory, prediction: &Prediction<'_>, device: &Gpu) -> HiddenReason {
-    let among = |devices: &[&Gpu]| devices.iter().any(|&other| ptr::eq(other, device));
     let masked = inventory.environment.mask.is_some();
     let mig_in_play = prediction.devices.iter().any(|device| device.is_mig_slice());
     match () {
@@ -154,9 +150,11 @@ fn reason(inventory: &Inventory, prediction: &Prediction<'_>, device: &Gpu) -> H
         () if inventory.lacks_cuda() => HiddenReason::NoCudaLibrary,
         () if device.has_mig_on() => HiddenReason::MigEnabled,
         () if prediction.selection.is_void() => HiddenReason::MaskRepeats,
-        () if mig_in_play && (!masked || among(&prediction.named)) => HiddenReason::MigLimit,
-        () if among(&prediction.ignored) => HiddenReason::MaskCut,
-        () if masked && !(among(&prediction.devices) && prediction.doubt.is_none()) => {
+        () if mig_in_play && (!masked || device.is_among(&prediction.named)) => {
+            HiddenReason::MigLimit
+        }
+        () if device.is_among(&prediction.ignored) => HiddenReason::MaskCut,
+        () if masked && !(device.is_among(&prediction.devices) && prediction.doubt.is_none()) => {
             HiddenReason::NotInMask
         }
         () => HiddenReason::NotListed,

@@ -2,17 +2,16 @@
 
 use std::env;
 
-use serde::{Deserialize, Serialize};
-
 use crate::os::Sysroot;
 
 /// The settings under which an inventory's ordinals hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
 pub struct CudaEnvironment {
     /// `CUDA_VISIBLE_DEVICES`, if it is set. An empty one hides everything.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub mask: Option<String>,
     /// `CUDA_DEVICE_ORDER`.
     pub device_order: DeviceOrder,
@@ -30,7 +29,7 @@ named_enum! {
         /// By ascending PCI address.
         PciBusId = "PCI_BUS_ID",
         /// A value that NVIDIA does not document.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Unrecognized = "unrecognized",
     }
 }

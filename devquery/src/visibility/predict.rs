@@ -1,7 +1,5 @@
 //! CUDA's list, without asking CUDA.
 
-use std::ptr;
-
 use super::DeviceOrder;
 use super::mask::{self, Selection, Target};
 use crate::{Gpu, Inventory, LibraryState, Reading, Reason};
@@ -167,10 +165,8 @@ impl<'a> Candidates<'a> {
                     self.inventory.devices().find(|device| device.uuid.value() == Some(uuid))?;
                 match device.has_mig_on() {
                     true => device.mig.first(),
-                    false => Some(device).filter(|device| {
-                        device.is_mig_slice()
-                            || self.list.iter().any(|listed| ptr::eq(*listed, *device))
-                    }),
+                    false => Some(device)
+                        .filter(|device| device.is_mig_slice() || device.is_among(&self.list)),
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Diagnosis as a function of saved data.
 
-use devquery::doctor::{Access, FindingSeverity, Layer};
+use devquery::doctor::{FindingSeverity, Layer};
+use devquery::evidence::Access;
 use devquery::{DeviceOrder, FindingKind, Inventory, Mode, Verdict};
 use devquery_sim::{Fault, Host};
 

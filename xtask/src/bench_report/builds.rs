@@ -15,16 +15,22 @@ version = "=0.19.10"
 default-features = false
 features = ["std", "driver", "dynamic-loading", "cuda-12040"]"#;
 
-pub(super) fn row() -> Result<Row> {
-    let own = r#"devquery = { path = "../../../devquery", default-features = false }"#;
-    let ours = build(project("on-devquery", own, include_str!("programs/on_devquery.rs"))?)?;
+pub(super) fn rows() -> Result<Vec<Row>> {
     let theirs = project("on-peers", PEERS, include_str!("programs/on_peers.rs")).and_then(build);
-    Ok(Row {
-        work: "Clean release build of a program that lists GPUs".into(),
-        unit: Unit::Seconds,
-        ours: Ok(ours),
-        peer: Some(("nvml-wrapper and cudarc".into(), theirs.map_err(|it| format!("{it:#}")))),
-    })
+    let theirs = theirs.map_err(|error| format!("{error:#}"));
+    let row = |(features, defaults): (&str, bool)| {
+        let own = format!(
+            r#"devquery = {{ path = "../../../devquery", default-features = {defaults} }}"#
+        );
+        let ours = build(project("on-devquery", &own, include_str!("programs/on_devquery.rs"))?)?;
+        Ok(Row {
+            work: format!("Clean release build of a program that lists GPUs, with {features}"),
+            unit: Unit::Seconds,
+            ours: Ok(ours),
+            peer: Some(("nvml-wrapper and cudarc".into(), theirs.clone())),
+        })
+    };
+    [("every feature", true), ("no feature", false)].into_iter().map(row).collect()
 }
 
 /// Writes a package outside the workspace, and fetches its dependencies.

@@ -24,9 +24,8 @@ pub(super) fn run() -> Result<PathBuf> {
 }
 
 pub(super) fn notes(folder: &Path) -> Vec<String> {
-    let texts = ["environment.txt", "jitter.txt"].map(|name| fs::read_to_string(folder.join(name)));
-    let lines = texts.iter().flatten().flat_map(|text| text.lines());
-    lines.filter(|line| !line.trim().is_empty()).map(str::to_owned).collect()
+    let text = fs::read_to_string(folder.join("notes.txt")).unwrap_or_default();
+    text.lines().map(str::to_owned).collect()
 }
 
 pub(super) fn rows(folder: &Path) -> Result<Vec<Row>> {

@@ -1,6 +1,6 @@
 //! One HTTP request and its response, taken as far as the socket allows without blocking.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::net::Shutdown;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -19,7 +19,7 @@ const TOO_LARGE: &str = "431 Request Header Fields Too Large";
 enum State {
     Reading(Vec<u8>),
     Waiting,
-    Writing { head: String, body: Rc<str>, sent: usize },
+    Writing { head: String, body: Rc<String>, sent: usize },
     Closing { dropped: usize },
 }
 
@@ -47,7 +47,7 @@ impl Connection {
         matches!(self.state, State::Waiting)
     }
 
-    pub(super) fn send_metrics(&mut self, page: &Rc<str>) -> bool {
+    pub(super) fn send_metrics(&mut self, page: &Rc<String>) -> bool {
         self.respond("200 OK", "text/plain; version=0.0.4", Rc::clone(page));
         self.advance()
     }
@@ -83,11 +83,9 @@ impl Connection {
             }
             State::Waiting => Ok(true),
             State::Writing { head, body, sent } => {
-                let rest = match sent.checked_sub(head.len()) {
-                    None => &head.as_bytes()[*sent..],
-                    Some(offset) => &body.as_bytes()[offset..],
-                };
-                let length = self.stream.write(rest)?;
+                let head_sent = head.len().min(*sent);
+                let rest = [&head.as_bytes()[head_sent..], &body.as_bytes()[*sent - head_sent..]];
+                let length = self.stream.write_vectored(&rest.map(IoSlice::new))?;
                 *sent += length;
                 if *sent == head.len() + body.len() {
                     self.stream.shutdown(Shutdown::Write)?;
@@ -132,17 +130,17 @@ impl Connection {
     }
 
     fn say(&mut self, status: &str, text: &str) {
-        self.respond(status, "text/plain", text.into());
+        self.respond(status, "text/plain", Rc::new(text.into()));
     }
 
-    fn respond(&mut self, status: &str, content_type: &str, body: Rc<str>) {
+    fn respond(&mut self, status: &str, content_type: &str, body: Rc<String>) {
         let head = format!(
             "HTTP/1.1 {status}\r\nContent-Type: {content_type}; charset=utf-8\r\n\
              Content-Length: {}\r\nAllow: GET, HEAD\r\nCache-Control: no-store\r\n\
              Connection: close\r\n\r\n",
             body.len()
         );
-        let body = if self.head_only { "".into() } else { body };
+        let body = if self.head_only { Rc::default() } else { body };
         self.state = State::Writing { head, body, sent: 0 };
         self.deadline = Instant::now() + CLIENT_TIME;
     }

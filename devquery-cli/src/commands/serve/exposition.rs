@@ -8,13 +8,14 @@ use devquery::{Gpu, Inventory, Metric, MetricKind, Reading, Severity, Unit, Valu
 use crate::monitor::{failure, polled, stem};
 use crate::render::inert;
 
-pub(super) fn page(sample: &Inventory, metrics: &[Metric], took: Duration) -> String {
-    let mut page = Page::default();
+/// `size` is about how long it will be.
+pub(super) fn page(sample: &Inventory, series: &[Series], took: Duration, size: usize) -> String {
+    let mut page = Page { text: String::with_capacity(size), ..Page::default() };
     let devices: Vec<_> = polled(sample).map(|device| (device, identity(device))).collect();
     page.host(sample, took);
     page.health(&devices);
-    for &metric in metrics {
-        page.readings(metric, &devices);
+    for series in series {
+        page.readings(series, &devices);
     }
     page.text
 }
@@ -29,39 +30,91 @@ fn identity(device: &Gpu) -> String {
 
 /// One label, after a comma.
 fn label(name: &str, value: impl Display) -> String {
-    format!(",{name}=\"{}\"", inert(value).replace('\\', r"\\").replace('"', "\\\""))
+    let mut value = inert(value);
+    if value.contains(['\\', '"']) {
+        value = value.replace('\\', r"\\").replace('"', "\\\"");
+    }
+    [",", name, "=\"", &value, "\""].concat()
 }
 
 fn known(name: &str, reading: Reading<impl Display>) -> String {
     reading.get().map(|value| label(name, value)).unwrap_or_default()
 }
 
+/// The name that a metric has here, and the comments above its first line.
 #[derive(Default)]
-struct Page {
-    text: String,
-    family: String,
-    /// The family's comments, until its first series is written.
+struct Family {
+    name: String,
     heading: String,
 }
 
-impl Page {
-    fn family(&mut self, name: &str, kind: &str, help: &str) -> &mut Self {
+impl Family {
+    fn new(name: &str, kind: &str, help: &str) -> Self {
         let (name, help) = (format!("devquery_{name}"), help.replace('\\', r"\\"));
-        self.heading = format!("# HELP {name} {help}\n# TYPE {name} {kind}\n");
-        self.family = name;
+        Self { heading: format!("# HELP {name} {help}\n# TYPE {name} {kind}\n"), name }
+    }
+}
+
+/// How one metric is written, which is worked out once.
+pub(super) struct Series {
+    metric: Metric,
+    family: Family,
+    to_base_unit: fn(f64) -> f64,
+}
+
+impl Series {
+    pub(super) fn of(metric: Metric) -> Self {
+        let stem = stem(metric);
+        let (name, to_base_unit): (_, fn(f64) -> f64) = match metric.unit() {
+            Unit::Percent => (format!("{stem}_ratio"), |percent| percent / 100.0),
+            Unit::Megahertz => (format!("{stem}_hertz"), |megahertz| megahertz * 1e6),
+            Unit::Text => (format!("{stem}_info"), |number| number),
+            // Prometheus keeps this ending for histograms.
+            _ if stem.ends_with("_count") => (stem.replace("_count", "s"), |number| number),
+            _ => (metric.name().to_owned(), |number| number),
+        };
+        let family = match metric.kind() {
+            MetricKind::Counter => Family::new(&(name + "_total"), "counter", metric.help()),
+            _ => Family::new(&name, "gauge", metric.help()),
+        };
+        Self { metric, family, to_base_unit }
+    }
+}
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    /// The family of the page's own lines, whose heading is left until the first is written.
+    family: Family,
+}
+
+/// `labels` each follow a comma.
+fn line(text: &mut String, name: &str, labels: &[&str], value: f64) {
+    text.push_str(name);
+    if let [first, rest @ ..] = labels
+        && let Some(first) = first.strip_prefix(',')
+    {
+        text.extend(["{", first].into_iter().chain(rest.iter().copied()).chain(["}"]));
+    }
+    text.push(' ');
+    // Most values are whole, and those print several times faster as integers.
+    if value as i64 as f64 == value {
+        text.push_str(itoa::Buffer::new().format(value as i64));
+    } else {
+        let _ = write!(text, "{value}");
+    }
+    text.push('\n');
+}
+
+impl Page {
+    fn gauge(&mut self, name: &str, help: &str) -> &mut Self {
+        self.family = Family::new(name, "gauge", help);
         self
     }
 
-    fn gauge(&mut self, name: &str, help: &str) -> &mut Self {
-        self.family(name, "gauge", help)
-    }
-
-    fn series(&mut self, labels: &str, value: impl Display) {
-        self.text += &std::mem::take(&mut self.heading);
-        let _ = match labels.strip_prefix(',') {
-            Some(labels) => writeln!(self.text, "{}{{{labels}}} {value}", self.family),
-            None => writeln!(self.text, "{} {value}", self.family),
-        };
+    fn series(&mut self, labels: &str, value: impl Into<f64>) {
+        self.text += &std::mem::take(&mut self.family.heading);
+        line(&mut self.text, &self.family.name, &[labels], value.into());
     }
 
     fn host(&mut self, sample: &Inventory, took: Duration) {
@@ -75,11 +128,11 @@ impl Page {
         if sample.demo {
             self.gauge("demo", "Marks the built-in sample host.").series("", 1);
         }
-        self.gauge("gpus", "Physical GPUs, failed ones too.").series("", sample.gpus.len());
+        self.gauge("gpus", "Physical GPUs, failed ones too.").series("", sample.gpus.len() as f64);
         self.gauge("problems", "What is wrong now. The server's stderr describes each.");
         for severity in [Severity::Note, Severity::Partial, Severity::Unusable] {
             let problems = sample.problems.iter().filter(|problem| problem.severity == severity);
-            self.series(&label("severity", severity), problems.count());
+            self.series(&label("severity", severity), problems.count() as f64);
         }
         self.gauge("sample_duration_seconds", "How long this sample took.")
             .series("", took.as_secs_f64());
@@ -111,29 +164,18 @@ impl Page {
         }
     }
 
-    fn readings(&mut self, metric: Metric, devices: &[(&Gpu, String)]) {
-        let stem = stem(metric);
-        let (name, to_base): (_, fn(f64) -> f64) = match metric.unit() {
-            Unit::Percent => (format!("{stem}_ratio"), |percent| percent / 100.0),
-            Unit::Megahertz => (format!("{stem}_hertz"), |megahertz| megahertz * 1e6),
-            Unit::Text => (format!("{stem}_info"), |number| number),
-            // Prometheus keeps this ending for histograms.
-            _ if stem.ends_with("_count") => (stem.replace("_count", "s"), |number| number),
-            _ => (metric.name().to_owned(), |number| number),
-        };
-        match metric.kind() {
-            MetricKind::Counter => self.family(&(name + "_total"), "counter", metric.help()),
-            _ => self.gauge(&name, metric.help()),
-        };
+    fn readings(&mut self, series: &Series, devices: &[(&Gpu, String)]) {
+        let Series { metric, ref family, to_base_unit } = *series;
+        let mut heading = family.heading.as_str();
         for (device, labels) in devices {
-            match device.metrics.get(metric).value() {
-                Some(Value::Text(text)) => self.series(&(labels.clone() + &label(stem, text)), 1),
-                Some(Value::Flag(flag)) => self.series(labels, u8::from(*flag)),
-                value => {
-                    if let Some(number) = value.and_then(Value::as_f64) {
-                        self.series(labels, to_base(number));
-                    }
-                }
+            let (state, number) = match device.metrics.get(metric).value() {
+                Some(Value::Text(text)) => (label(stem(metric), text), Some(1.0)),
+                Some(Value::Flag(flag)) => (String::new(), Some(u8::from(*flag).into())),
+                value => (String::new(), value.and_then(Value::as_f64).map(to_base_unit)),
+            };
+            if let Some(number) = number {
+                self.text += std::mem::take(&mut heading);
+                line(&mut self.text, &family.name, &[labels, &state], number);
             }
         }
     }

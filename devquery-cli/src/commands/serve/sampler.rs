@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use devquery::{Inventory, LibraryState, Metric, Poller, Severity};
 
-use super::exposition;
+use super::exposition::{self, Series};
 use crate::args::Global;
 use crate::monitor::{self, Seen};
 use crate::{output, render};
@@ -15,6 +15,8 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(60);
 pub(super) struct Sampler<'a> {
     global: &'a Global,
     metrics: &'a [Metric],
+    series: Vec<Series>,
+    last_size: usize,
     poller: Poller,
     started: Instant,
     retry: Duration,
@@ -30,7 +32,17 @@ impl<'a> Sampler<'a> {
         if inventory.gpus.is_empty() && inventory.problems.is_empty() {
             output::note(render::driver::absence(inventory));
         }
-        Self { global, metrics, poller, started: Instant::now(), retry: FIRST_RETRY, seen }
+        let series = metrics.iter().copied().map(Series::of).collect();
+        Self {
+            global,
+            metrics,
+            series,
+            last_size: 0,
+            poller,
+            started: Instant::now(),
+            retry: FIRST_RETRY,
+            seen,
+        }
     }
 
     pub(super) fn page(&mut self) -> String {
@@ -43,7 +55,9 @@ impl<'a> Sampler<'a> {
         let start = Instant::now();
         let sample = self.poller.sample();
         self.seen.news(sample).into_iter().for_each(output::note);
-        exposition::page(sample, self.metrics, start.elapsed())
+        let page = exposition::page(sample, &self.series, start.elapsed(), self.last_size + 1024);
+        self.last_size = page.len();
+        page
     }
 }
 

@@ -70,7 +70,7 @@ impl Server {
                 self.accept();
             }
             if let Ok(page) = pages.try_recv() {
-                let page = Rc::from(page);
+                let page = Rc::new(page);
                 self.connections.retain(|_, c| !c.is_waiting() || c.send_metrics(&page));
                 sampling = false;
             }

@@ -1,12 +1,11 @@
 //! What the host's files say, before any driver is asked.
 
-use serde::{Deserialize, Serialize};
-
 use crate::PciAddress;
 
 /// What [`Inventory::diagnose`](crate::Inventory::diagnose) needs beside the driver's answers.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
 pub struct Evidence {
     /// How programs reach a GPU here.
@@ -49,13 +48,14 @@ named_enum! {
         Tegra = "tegra",
         /// Another system, whose files are not read.
         #[default]
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Other = "other",
     }
 }
 
 /// A GPU on the PCI bus.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct BusGpu {
     /// Where it is.
@@ -65,7 +65,8 @@ pub struct BusGpu {
 }
 
 /// A file in `/dev`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct DeviceNode {
     /// Its name, such as `nvidiactl`.
@@ -73,7 +74,7 @@ pub struct DeviceNode {
     /// Whether this process may read and write it.
     pub access: Access,
     /// Its mode and owners, as `0660 0:44`.
-    #[serde(default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     pub permissions: String,
     /// Its major number, if it is a character device.
     pub major: Option<u32>,
@@ -89,13 +90,14 @@ named_enum! {
         /// `EPERM`: a device cgroup forbids it.
         Cgroup = "EPERM",
         /// The kernel gave another error.
-        #[serde(other)]
+        #[cfg_attr(feature = "serde", serde(other))]
         Unknown = "unknown",
     }
 }
 
 /// A folder on the loader's path.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct LibraryFolder {
     /// The folder, as it was written.
@@ -107,34 +109,34 @@ pub struct LibraryFolder {
 }
 
 impl Evidence {
-    pub(super) fn node(&self, name: &str) -> Option<&DeviceNode> {
+    pub(crate) fn node(&self, name: &str) -> Option<&DeviceNode> {
         self.nodes.iter().find(|node| node.name == name)
     }
 
     /// The nodes `nvidiaN`.
-    pub(super) fn gpu_nodes(&self) -> impl Iterator<Item = &DeviceNode> {
+    pub(crate) fn gpu_nodes(&self) -> impl Iterator<Item = &DeviceNode> {
         self.nodes.iter().filter(|node| is_gpu_node(&node.name))
     }
 
-    pub(super) fn bus_gpus(&self) -> &[BusGpu] {
+    pub(crate) fn bus_gpus(&self) -> &[BusGpu] {
         self.bus.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn has_module(&self, name: &str) -> bool {
+    pub(crate) fn has_module(&self, name: &str) -> bool {
         self.modules.iter().any(|module| module == name)
     }
 
-    pub(super) fn in_container(&self) -> bool {
+    pub(crate) fn in_container(&self) -> bool {
         !self.container_signs.is_empty()
     }
 
     /// What is known of the container, in sentences.
-    pub(super) fn container(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn container(&self) -> impl Iterator<Item = String> {
         let signs = format!("this is a container: {}", self.container_signs.join(", "));
         self.in_container().then_some(signs).into_iter().chain(self.container_variables.clone())
     }
 }
 
-pub(super) fn is_gpu_node(name: &str) -> bool {
+pub(crate) fn is_gpu_node(name: &str) -> bool {
     name.strip_prefix("nvidia").is_some_and(|minor| crate::text::digits(minor, 10).is_some())
 }
