@@ -5,7 +5,7 @@ use crate::cuda::{self, Cuda, Driver};
 use crate::locate::Locations;
 use crate::metric::{MetricSet, Sampler};
 use crate::nvml::{self, Nvml};
-use crate::{CudaOrdinal, Error, ErrorKind, Metrics, Problem, Reason, Result, Severity};
+use crate::{CudaOrdinal, Error, ErrorKind, Metrics, Problem, Result, Severity};
 
 /// Answers tasks in any order, starting each library when it is first needed.
 pub(crate) struct Collector {
@@ -133,6 +133,11 @@ impl Collector {
     }
 }
 
+#[cold]
+fn report(error: Error, problems: &mut Vec<Problem>) {
+    problems.push(Problem::from_error(Severity::Partial, &error));
+}
+
 impl Backend for Collector {
     fn ask(&mut self, task: &Task) -> Answer {
         let mut answer = Answer::default();
@@ -146,10 +151,9 @@ impl Backend for Collector {
             return self.ask(&Task::ReadMetrics(*target, metrics)).write_over(into);
         };
         let mut problems = Vec::new();
-        sampler.sample(|metric, reading, error| {
-            into.update(metric, reading);
-            if let Some(error) = error.filter(|error| Reason::from(error.kind()).is_failure()) {
-                problems.push(Problem::from_error(Severity::Partial, &error));
+        sampler.sample(into, |_, _, failure| {
+            if let Some(error) = failure {
+                report(error, &mut problems);
             }
         });
         problems

@@ -4,7 +4,7 @@ use super::{Record, Sink};
 use crate::locate::Locations;
 use crate::metric::Sampler;
 use crate::nvml::{Device, Nvml};
-use crate::{DriverInfo, Gpu, LibraryInfo, LibraryState, Reason};
+use crate::{DriverInfo, Gpu, LibraryInfo, LibraryState, Metrics, Reason};
 
 pub(super) fn start(locations: &Locations, sink: &mut Sink<'_>) -> Option<Nvml> {
     let mut report =
@@ -62,7 +62,7 @@ fn slice_identity(index: u32, slice: &Device, sink: &mut Sink<'_>) {
 }
 
 pub(super) fn metrics(sampler: &mut Sampler, sink: &mut Sink<'_>) {
-    sampler.sample(|metric, reading, error| {
+    sampler.sample(&mut Metrics::default(), |metric, reading, error| {
         error.inspect(|error| sink.error(error));
         let reason = reading.reason().unwrap_or(Reason::Error);
         sink.send(Record::Metric(metric, reading.get().cloned().ok_or(reason)));

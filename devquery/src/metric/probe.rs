@@ -22,14 +22,15 @@ macro_rules! shared_calls {
         }
 
         impl Probe<'_> {$(
-            #[inline]
-            pub(super) fn $name(&mut self) -> Result<$type> {
-                if let Shared::$name(answer) = &self.last {
-                    return answer.clone();
+            #[inline(always)]
+            pub(super) fn $name(&mut self) -> Result<&$type> {
+                if !matches!(self.last, Shared::$name(_)) {
+                    self.last = Shared::$name(self.device.$method());
                 }
-                let answer = self.device.$method();
-                self.last = Shared::$name(answer.clone());
-                answer
+                match &self.last {
+                    Shared::$name(answer) => answer.as_ref().map_err(Clone::clone),
+                    _ => unreachable!("it was just set"),
+                }
             }
         )+}
     };

@@ -1,6 +1,5 @@
 //! The metrics that were read from one device.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use super::{Metric, Value};
@@ -40,17 +39,7 @@ impl Metrics {
     /// Sets one metric, as a test of a launcher might.
     #[inline]
     pub fn set(&mut self, metric: Metric, reading: Reading<Value>) {
-        *self.row(metric) = reading;
-    }
-
-    /// Sets one metric, and copies borrowed text only if it has changed.
-    #[inline]
-    pub(crate) fn update(&mut self, metric: Metric, reading: Cow<'_, Reading<Value>>) {
-        let row = self.row(metric);
-        match reading {
-            Cow::Borrowed(reading) if reading == row => {}
-            reading => *row = reading.into_owned(),
-        }
+        self.rows_mut()[metric as usize] = reading;
     }
 
     /// Takes every metric that `newer` has.
@@ -60,16 +49,11 @@ impl Metrics {
     }
 
     #[inline]
-    fn row(&mut self, metric: Metric) -> &mut Reading<Value> {
-        if self.rows.len() <= metric as usize {
-            self.grow();
+    pub(super) fn rows_mut(&mut self) -> &mut [Reading<Value>] {
+        if self.rows.is_empty() {
+            self.rows = vec![Reading::NotAsked; Metric::ALL.len()];
         }
-        &mut self.rows[metric as usize]
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.rows.resize(Metric::ALL.len(), Reading::NotAsked);
+        &mut self.rows
     }
 }
 
@@ -102,9 +86,7 @@ impl Field for Metrics {
         if self.rows.is_empty() {
             return *self = other;
         }
-        for (&metric, reading) in Metric::ALL.iter().zip(other.rows) {
-            self.row(metric).merge(reading);
-        }
+        self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.merge(other));
     }
 
     fn list_reasons(&self, _: &'static str, reasons: &mut Reasons) {

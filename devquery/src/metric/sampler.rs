@@ -1,13 +1,12 @@
 //! Reading a fixed set of metrics from one device again and again, with the fewest calls.
 
-use std::borrow::Cow;
 use std::thread;
 use std::time::Instant;
 
 use super::rate::{self, Rate};
 use super::slot::Slot;
 use super::source::Source;
-use super::{Metric, MetricSet, Probe, Value};
+use super::{Metric, MetricSet, Metrics, Probe, Value};
 use crate::nvml::fields::Field;
 use crate::nvml::{Activity, ActivityMonitor, Device};
 use crate::{Error, Reading, Reason, Result};
@@ -76,33 +75,37 @@ impl Sampler {
         }
     }
 
-    /// Passes each metric's reading to `emit` as soon as it is known, with the error behind it.
+    /// Writes each metric into `metrics`, and passes it to `done` as soon as it is known, with the
+    /// failure behind it.
     #[inline]
     pub(crate) fn sample(
         &mut self,
-        mut emit: impl FnMut(Metric, Cow<'_, Reading<Value>>, Option<Error>),
+        metrics: &mut Metrics,
+        mut done: impl FnMut(Metric, &Reading<Value>, Option<Error>),
     ) {
         let batch = if self.only_calls { None } else { self.close_windows() };
+        let (rows, mut fields) = (metrics.rows_mut(), self.fields.iter());
         let mut probe = Probe::new(&self.device);
-        let mut fields = self.fields.iter();
         for slot in &mut self.slots {
+            let out = &mut rows[slot.metric as usize];
             let result = match &slot.source {
+                Some(Source::Call(call)) => (call.read)(&mut probe, out),
+                Some(_) => slot.take(&mut fields, &batch, &self.activity, &mut probe, out),
                 None => {
-                    emit(slot.metric, Cow::Borrowed(&slot.settled), None);
+                    // Text is copied only if something has replaced it.
+                    if *out != slot.settled {
+                        *out = slot.settled.clone();
+                    }
+                    done(slot.metric, out, None);
                     continue;
                 }
-                Some(Source::Call(call)) => (call.read)(&mut probe),
-                Some(_) => slot.take(&mut fields, &batch, &self.activity, &mut probe),
             };
-            match result {
-                Ok(value) if !slot.is_constant => {
-                    slot.has_had_a_value = true;
-                    emit(slot.metric, Cow::Owned(Reading::Value(value)), None);
-                }
-                result => {
-                    let (reading, error) = slot.judge(result, self.device.is_mig_slice());
-                    emit(slot.metric, Cow::Owned(reading), error);
-                }
+            if result.is_ok() && !slot.is_constant {
+                slot.has_had_a_value = true;
+                done(slot.metric, out, None);
+            } else {
+                let failure = slot.judge(result, self.device.is_mig_slice(), out);
+                done(slot.metric, out, failure);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 use std::{slice, thread};
 
 use super::rate::{self, Rate};
-use super::source::{Call, FieldId, Source};
+use super::source::{FieldId, Source};
 use super::{Metric, MetricKind, Probe, Value};
 use crate::nvml::fields::Field;
 use crate::nvml::{Activity, Device, supported};
@@ -45,33 +45,42 @@ impl Slot {
         matches!(self.source, Some(Source::Activity(_)))
     }
 
-    /// The value from the next of `fields`, which `batch` read, or from the `activity`.
+    /// Writes to `out` the value from the next of `fields`, which `batch` read, or from the `activity`.
     pub(super) fn take(
         &mut self,
         fields: &mut slice::Iter<'_, Field>,
         batch: &Option<Result<Instant>>,
         activity: &Option<Result<Activity>>,
         probe: &mut Probe<'_>,
-    ) -> Result<Value> {
+        out: &mut Reading<Value>,
+    ) -> Result<()> {
         let mut next_field = || Ok((supported(fields.next())?, supported(batch.clone())??));
-        match supported(self.source)? {
-            Source::Call(call) => (call.read)(probe),
+        let (value, fallback) = match supported(self.source)? {
+            Source::Call(call) => return (call.read)(probe, out),
             Source::Field(_, decode, fallback) => {
-                let value = next_field()
-                    .and_then(|(field, _)| field.number())
-                    .map(|number| decode.apply(number));
-                self.or_fall_back(value, fallback, probe)
+                let number = next_field().and_then(|(field, _)| field.number());
+                (number.map(|number| decode.apply(number)), fallback)
             }
             Source::Rate(_, bytes, fallback) => {
-                let value = next_field()
-                    .and_then(|(field, now)| self.rate(*field, now, probe))
-                    .map(|rate| Value::from((rate * f64::from(bytes)).round() as u64));
-                self.or_fall_back(value, fallback, probe)
+                let rate = next_field().and_then(|(field, now)| self.rate(*field, now, probe));
+                (rate.map(|rate| Value::from((rate * f64::from(bytes)).round() as u64)), fallback)
             }
-            Source::Activity(figure) => supported(activity.clone())
-                .flatten()
-                .and_then(|activity| supported(figure(&activity)))
-                .map(Value::from),
+            Source::Activity(figure) => {
+                let activity = supported(activity.clone()).flatten();
+                (activity.and_then(|activity| supported(figure(&activity))).map(Value::from), None)
+            }
+        };
+        match (value, fallback) {
+            // If the driver has never had the field, the older call takes over for good.
+            (Err(error), Some(call))
+                if Reason::from(error.kind()) == Reason::NotSupported
+                    && !self.has_had_a_value
+                    && !self.rate.has_baseline() =>
+            {
+                self.source = Some(Source::Call(call));
+                (call.read)(probe, out)
+            }
+            (value, _) => value.map(|value| *out = Reading::Value(value)),
         }
     }
 
@@ -93,50 +102,28 @@ impl Slot {
         ))
     }
 
-    /// Moves to the older call for good if the driver has never had the field.
-    fn or_fall_back(
-        &mut self,
-        value: Result<Value>,
-        fallback: Option<Call>,
-        probe: &mut Probe<'_>,
-    ) -> Result<Value> {
-        match (value, fallback) {
-            (Err(error), Some(call))
-                if Reason::from(error.kind()) == Reason::NotSupported
-                    && !self.has_had_a_value
-                    && !self.rate.has_baseline() =>
-            {
-                self.source = Some(Source::Call(call));
-                (call.read)(probe)
-            }
-            (value, _) => value,
-        }
-    }
-
-    /// Turns a constant or an error into a reading, and decides whether to ask again.
+    /// Completes the reading of a constant or of an error, and decides whether to ask again.
+    /// Returns the error if it is a failure.
     #[cold]
     pub(super) fn judge(
         &mut self,
-        result: Result<Value>,
+        result: Result<()>,
         is_slice: bool,
-    ) -> (Reading<Value>, Option<Error>) {
-        let (reading, error) = match result {
-            Ok(value) => (Reading::Value(value), None),
-
+        reading: &mut Reading<Value>,
+    ) -> Option<Error> {
+        if let Err(error) = &result {
             // That is how NVML refuses a slice in a getter for whole GPUs.
-            Err(error)
-                if is_slice
-                    && error.kind() == ErrorKind::InvalidArgument
-                    && !self.has_had_a_value =>
-            {
-                (Reading::NOT_SUPPORTED, None)
-            }
-            Err(error) => (Reading::Unavailable(error.kind().into()), Some(error)),
-        };
-        let is_unsupported = reading == Reading::NOT_SUPPORTED && !self.has_had_a_value;
-        if is_unsupported || reading.get().is_some() {
+            let refused =
+                is_slice && error.kind() == ErrorKind::InvalidArgument && !self.has_had_a_value;
+            *reading = if refused {
+                Reading::NOT_SUPPORTED
+            } else {
+                Reading::Unavailable(error.kind().into())
+            };
+        }
+        if result.is_ok() || *reading == Reading::NOT_SUPPORTED && !self.has_had_a_value {
             (self.source, self.settled) = (None, reading.clone());
         }
-        (reading, error)
+        result.err().filter(|_| reading.reason().is_some_and(Reason::is_failure))
     }
 }

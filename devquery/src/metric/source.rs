@@ -1,8 +1,8 @@
 //! Where a metric's value comes from.
 
 use super::{Probe, Value};
-use crate::Result;
 use crate::nvml::Activity;
+use crate::{Reading, Result};
 
 #[derive(Clone, Copy)]
 pub(super) enum Source {
@@ -17,7 +17,8 @@ pub(super) enum Source {
 #[derive(Clone, Copy)]
 pub(super) struct Call {
     pub(super) function: &'static str,
-    pub(super) read: fn(&mut Probe<'_>) -> Result<Value>,
+    /// It writes in place. Copying a value that was just made would cost as much as a fast call.
+    pub(super) read: fn(&mut Probe<'_>, &mut Reading<Value>) -> Result<()>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +71,14 @@ macro_rules! source {
     ($p:ident, activity($figure:ident)) => { Source::Activity(|activity| activity.$figure) };
 
     (@call $p:ident, $function:ident, $read:expr) => {
-        Call { function: stringify!($function), read: |$p| Ok(Value::from($read)) }
+        Call {
+            function: stringify!($function),
+            read: |$p, out| {
+                let value = $read;
+                *out = crate::Reading::Value(Value::from(value));
+                Ok(())
+            },
+        }
     };
     (@fallback $p:ident) => { None };
     (@fallback $p:ident, $read:expr) => { Some(source!(@call $p, fallback, $read)) };

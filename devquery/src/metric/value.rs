@@ -69,6 +69,7 @@ impl Value {
 macro_rules! conversions {
     ($($type:ty => $convert:expr,)+) => {$(
         impl From<$type> for Value {
+            #[inline]
             fn from(value: $type) -> Self {
                 ($convert)(value)
             }
@@ -79,11 +80,16 @@ macro_rules! conversions {
 conversions! {
     u32 => |n| Value::Integer(i64::from(n)),
     i32 => |n| Value::Integer(i64::from(n)),
-    u64 => |n| i64::try_from(n).map_or(Value::Float(n as f64), Value::Integer),
+    u64 => |n| i64::try_from(n).map_or_else(|_| huge(n), Value::Integer),
     f64 => Value::Float,
     bool => Value::Flag,
     &'static str => |text| Value::Text(Cow::Borrowed(text)),
     String => |text| Value::Text(Cow::Owned(text)),
+}
+
+#[cold]
+fn huge(number: u64) -> Value {
+    Value::Float(number as f64)
 }
 
 impl fmt::Display for Value {

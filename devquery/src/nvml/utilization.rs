@@ -17,6 +17,7 @@ pub struct Utilization {
 impl Device {
     /// GPU and memory utilisation. There is none while MIG is on.
     #[doc(alias = "nvmlDeviceGetUtilizationRates")]
+    #[inline]
     pub fn utilization(&self) -> Result<Utilization> {
         let rates: sys::nvmlUtilization_t = get!(self, nvmlDeviceGetUtilizationRates())?;
         Ok(Utilization {

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::table::{Row, Unit};
 
+const USUAL_FIVE: &str = "memory_used,gpu_utilization,temperature,power,sm_clock";
 const INTERVAL: Duration = Duration::from_millis(100);
 const WARM_UP_TICKS: u32 = 10;
 const TICKS: u32 = 100;
@@ -36,11 +37,17 @@ pub(super) fn rows(devquery: &Path) -> Result<Vec<Row>> {
     let watch = start(&["watch", "--interval", "100ms", "--format", "csv"], Stdio::inherit())?;
     let mut rows = Vec::from(measure("`watch` at 10 Hz", watch, || Ok(()))?);
 
-    let mut serve = start(&["serve", "--listen", "127.0.0.1:0"], Stdio::piped())?;
-    let mut messages = BufReader::new(serve.0.stderr.take().context("serve has no stderr")?);
-    let address = address(&mut messages)?;
-    thread::spawn(move || io::copy(&mut messages, &mut io::stderr()));
-    rows.extend(measure("`serve` scraped at 10 Hz", serve, || scrape(address))?);
+    for (what, flags) in [("every metric", &[][..]), ("the usual five", &["--metrics", USUAL_FIVE])]
+    {
+        let arguments = [&["serve", "--listen", "127.0.0.1:0"], flags].concat();
+        let mut serve = start(&arguments, Stdio::piped())?;
+        let mut messages = BufReader::new(serve.0.stderr.take().context("serve has no stderr")?);
+        let address = address(&mut messages)?;
+        thread::spawn(move || io::copy(&mut messages, &mut io::stderr()));
+        rows.extend(measure(&format!("`serve` of {what}, scraped at 10 Hz"), serve, || {
+            scrape(address)
+        })?);
+    }
     Ok(rows)
 }
 
