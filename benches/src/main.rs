@@ -66,24 +66,26 @@ fn run(setting: Setting) {
     if setting.backend != Backend::Modelled {
         notes::peak_heap(setting);
     }
+    let attempt =
+        |what, bench: fn(&mut Suite), suite: &mut Suite| setting.attempt(what, || bench(suite));
     if setting.processes > 0 {
         return polling::processes(&mut normal);
     }
     // These come before anything that keeps a library started.
-    cold::bench(&mut normal);
-    query::bench(&mut normal);
+    attempt("cold starts", cold::bench, &mut normal);
+    attempt("queries", query::bench, &mut normal);
 
-    polling::usual_five(&mut precise);
-    polling::many_metrics(&mut normal);
+    attempt("the usual five in turn", polling::usual_five, &mut precise);
+    attempt("many metrics", polling::many_metrics, &mut normal);
     if setting.is_real_or_has(1) {
-        polling::each_metric(&mut brief);
-        calls::properties(&mut normal);
+        attempt("each metric", polling::each_metric, &mut brief);
+        attempt("properties", calls::properties, &mut normal);
     }
     if setting.backend == Backend::Real {
-        polling::processes(&mut normal);
+        attempt("processes", polling::processes, &mut normal);
     }
     if setting.backend != Backend::Modelled && setting.is_real_or_has(8) {
-        calls::trivial(&mut precise);
+        attempt("trivial calls", calls::trivial, &mut precise);
         notes::jitter(setting);
     }
 }

@@ -49,6 +49,11 @@ pub(crate) fn jitter(setting: Setting) {
     write(&format!("Tick jitter at 10 ms, {setting}: {figures}"));
 }
 
+pub(crate) fn skipped(what: &str) {
+    let line = format!("Skipped, since it fails on this host: {what}");
+    if is_measuring() { write(&line) } else { println!("{line}") }
+}
+
 pub(crate) fn peak_heap(setting: Setting) {
     let query = Query::new().processes();
     let kibibytes = heap::peak_bytes(|| query.run()).div_ceil(1024);

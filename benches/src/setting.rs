@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 use std::time::Duration;
 
 use devquery::Metric;
@@ -77,6 +78,15 @@ impl Setting {
     /// Whether to run here the work that is simulated only with this many GPUs.
     pub(crate) fn is_real_or_has(self, gpus: usize) -> bool {
         self.backend == Backend::Real || self.gpus == gpus
+    }
+
+    /// Runs a benchmark. A real host may lack what it needs, or deny it, and then it is skipped.
+    pub(crate) fn attempt(self, what: &str, bench: impl FnOnce()) {
+        if self.backend != Backend::Real {
+            bench();
+        } else if panic::catch_unwind(AssertUnwindSafe(bench)).is_err() {
+            crate::notes::skipped(what);
+        }
     }
 
     pub(crate) fn host(self) -> Host {

@@ -38,29 +38,37 @@ impl Suite {
         assert!(work.len() <= 37, "{work:?} leaves no room for the setting");
         let mut group = self.criterion.benchmark_group(format!("{work}, {}", self.setting));
         group.sampling_mode(SamplingMode::Flat);
-        Work(group)
+        Work { group, name: work.to_owned(), setting: self.setting }
     }
 }
 
 /// One piece of work, which each contender does in turn.
-pub(crate) struct Work<'a>(BenchmarkGroup<'a, WallTime>);
+pub(crate) struct Work<'a> {
+    group: BenchmarkGroup<'a, WallTime>,
+    name: String,
+    setting: Setting,
+}
 
 impl Work<'_> {
-    pub(crate) fn time<T>(&mut self, contender: &str, mut run: impl FnMut() -> T) -> &mut Self {
-        self.0.bench_function(contender, |bencher| bencher.iter(&mut run));
+    fn bench(&mut self, contender: &str, run: impl FnMut(&mut Bencher<'_>)) -> &mut Self {
+        let what = format!("{}, by {contender}", self.name);
+        self.setting.attempt(&what, || _ = self.group.bench_function(contender, run));
         self
+    }
+
+    pub(crate) fn time<T>(&mut self, contender: &str, mut run: impl FnMut() -> T) -> &mut Self {
+        self.bench(contender, |bencher| bencher.iter(&mut run))
     }
 
     /// Times a function that has its own loop.
     pub(crate) fn time_loop(&mut self, contender: &str, run: impl Fn(u64)) -> &mut Self {
-        self.0.bench_function(contender, |bencher| {
+        self.bench(contender, |bencher| {
             bencher.iter_custom(|times| {
                 let start = Instant::now();
                 run(times);
                 start.elapsed()
             });
-        });
-        self
+        })
     }
 
     /// Calls `prepare` once, and only if the benchmark is selected.
@@ -71,7 +79,6 @@ impl Work<'_> {
         mut run: impl FnMut(&mut Bencher<'_>, &mut S),
     ) -> &mut Self {
         let mut state = LazyCell::new(prepare);
-        self.0.bench_function(contender, |bencher| run(bencher, &mut state));
-        self
+        self.bench(contender, |bencher| run(bencher, &mut state))
     }
 }

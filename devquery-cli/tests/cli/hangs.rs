@@ -107,3 +107,23 @@ fn a_slow_start_is_no_hang_and_a_terminal_is_told() {
     assert_eq!(code, Some(0), "{shown}");
     assert!(shown.contains("waiting for nvmlInit") && shown.contains("0000:5d:00.0"), "{shown}");
 }
+
+/// Such a limit rules out the memory in which the helper's messages otherwise wait.
+#[test]
+fn a_crash_is_traced_to_its_call_where_no_file_may_grow() {
+    let sim = Host::named("h100x4").fault(Fault::on("nvmlDeviceGetName").gpu(SICK).crash()).stage();
+    Run::of(sim.command("sh").args(["-c", "ulimit -f 0; exec \"$0\" list", DEVQUERY]))
+        .exits(1)
+        .prints("0000:5d:00.0")
+        .says("nvml:1: nvmlDeviceGetName crashed");
+}
+
+#[test]
+fn a_sample_keeps_what_was_read_before_a_crash() {
+    let fault = Fault::on("nvmlDeviceGetPowerUsage").gpu(SICK).crash();
+    let sim = Host::named("h100x4").fault(fault).stage();
+    let watch = "watch nvml:1 --count 1 --format jsonl --metrics memory_total,power";
+    let line = run(&sim, watch).exits(1).json();
+    assert_eq!(line["metrics"]["memory_total_bytes"], 85_520_809_984_u64);
+    assert_eq!(line["unavailable"]["power_watts"], "error");
+}

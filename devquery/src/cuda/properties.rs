@@ -110,10 +110,14 @@ fn combine<T: FromIntegers>(
     attributes: &[Attribute],
     read: &mut dyn FnMut(Attribute) -> Reading<i32>,
 ) -> Reading<T> {
-    let integers = attributes.iter().fold(Reading::Value(Vec::new()), |so_far, &attribute| {
-        so_far.and_then(|so_far| read(attribute).map(|n| [so_far, vec![n.into()]].concat()))
-    });
-    integers.and_then(|integers| Reading::if_supported(T::from_integers(&integers)))
+    let mut integers = [0; 3];
+    for (integer, &attribute) in integers.iter_mut().zip(attributes) {
+        match read(attribute) {
+            Reading::Value(number) => *integer = number.into(),
+            none => return none.and_then(|_| Reading::NotAsked),
+        }
+    }
+    Reading::if_supported(T::from_integers(&integers[..attributes.len()]))
 }
 
 impl Detail {

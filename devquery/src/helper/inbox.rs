@@ -11,6 +11,9 @@ use super::message::Message;
 /// it is seen, so a deadline can be this much late.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
+/// How often to look again at the deadline, since one look can miss a helper that is busy writing.
+const LAST_LOOKS: u32 = 2;
+
 /// Why no message came.
 pub(super) enum Silence {
     TimedOut,
@@ -53,7 +56,7 @@ impl Inbox {
         limit: Duration,
     ) -> Result<(), Silence> {
         self.bytes.drain(..std::mem::take(&mut self.taken));
-        let known = self.bytes.len();
+        let (known, mut last_looks) = (self.bytes.len(), 0..LAST_LOOKS);
         while self.bytes.len() == known {
             let left = limit.saturating_sub(since.elapsed());
             let silence = match channel.receive(&mut self.bytes, left.min(LOOK_EVERY)) {
@@ -66,7 +69,7 @@ impl Inbox {
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    (left <= LOOK_EVERY).then_some(Silence::TimedOut)
+                    (left <= LOOK_EVERY && last_looks.next().is_none()).then_some(Silence::TimedOut)
                 }
                 _ => Some(Silence::Ended),
             };

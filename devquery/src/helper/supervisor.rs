@@ -25,8 +25,8 @@ const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
 /// not cost a second timeout.
 const NAMING_TIMEOUT: Duration = Duration::from_millis(300);
 const SLOW: Duration = Duration::from_secs(1);
-/// So many tasks fit the smallest pipe, so sending them cannot block on a helper that hangs.
-const BATCH: usize = 24;
+/// So many tasks fit the smallest buffer of a socket, so sending them cannot block on a helper that hangs.
+const BATCH: usize = 32;
 
 /// Answers tasks through a helper, and replaces it when a call hangs or crashes.
 #[derive(Debug)]

@@ -93,10 +93,13 @@ impl fmt::Display for Uuid {
             Form::OldMig(..) => "MIG-GPU-",
             Form::Bare => "",
         })?;
-        let mut bytes = self.bytes.iter();
-        for (group, length) in GROUPS.into_iter().enumerate() {
-            f.write_str(if group == 0 { "" } else { "-" })?;
-            bytes.by_ref().take(length).try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        let digits = format!("{:032x}", u128::from_be_bytes(self.bytes));
+        let mut rest = digits.as_str();
+        for length in GROUPS {
+            let group;
+            (group, rest) = rest.split_at(2 * length);
+            f.write_str(group)?;
+            f.write_str(if rest.is_empty() { "" } else { "-" })?;
         }
         match self.form {
             Form::OldMig(gpu, compute) => write!(f, "/{gpu}/{compute}"),

@@ -113,9 +113,7 @@ impl Sampler {
     /// Waits for the windows to end, and reads the activity and all fields. Returns when the
     /// fields were read, if there are any.
     fn close_windows(&mut self) -> Option<Result<Instant>> {
-        if self.primed.is_none() {
-            self.prime();
-        }
+        self.prime();
         if let Some(primed) = self.primed.take() {
             thread::sleep(rate::WINDOW.saturating_sub(primed.elapsed()));
         }

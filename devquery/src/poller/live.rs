@@ -43,7 +43,10 @@ impl Live {
     ) -> Self {
         let steps = match query.metrics.split_around_a_window() {
             (calls, last) if last.is_empty() => vec![Step::Read(calls)],
-            (calls, last) => vec![Step::Prime(last), Step::Read(calls), Step::Read(last)],
+            // The second priming does nothing, unless the calls outlasted a window or cost a helper.
+            (calls, last) => {
+                vec![Step::Prime(last), Step::Read(calls), Step::Prime(last), Step::Read(last)]
+            }
         };
         let places = inventory.places_of(&query.devices);
         let devices = places.iter().map(|&place| Polled { place, target: None }).collect();
@@ -69,12 +72,17 @@ impl Live {
         }));
         for step in 0..self.steps.len() {
             for index in 0..self.devices.len() {
-                let Polled { place, target: Some(target) } = &self.devices[index] else { continue };
-                let problems = match self.steps[step] {
-                    Step::Prime(metrics) => self.backend.prime(target, metrics),
-                    Step::Read(metrics) => {
+                let Polled { place, target } = &self.devices[index];
+                let problems = match (self.steps[step], target) {
+                    (Step::Prime(metrics), Some(target)) => self.backend.prime(target, metrics),
+                    (Step::Read(metrics), Some(target)) => {
                         self.backend.sample(target, metrics, &mut inventory.at_mut(*place).metrics)
                     }
+                    (Step::Read(metrics), None) => {
+                        self.leave_unread(*place, inventory, metrics);
+                        continue;
+                    }
+                    (Step::Prime(_), None) => continue,
                 };
                 if !problems.is_empty() {
                     self.report(*place, inventory, problems);
@@ -103,7 +111,7 @@ impl Live {
             self.aim(inventory);
         }
         if self.devices[index].target.is_none() {
-            self.leave_unread(place, inventory);
+            self.leave_processes_unread(place, inventory);
         } else if self.query.processes {
             let root = &self.query.locations.sysroot;
             let answer = processes::fill(&mut *self.backend, root, inventory.at_mut(place));
@@ -146,20 +154,29 @@ impl Live {
         }
     }
 
-    fn leave_unread(&self, place: Place, inventory: &mut Inventory) {
-        let problem = self.recovery(place).map(|recovery| &recovery.problem);
+    #[cold]
+    fn leave_unread(&self, place: Place, inventory: &mut Inventory, metrics: MetricSet) {
+        let reason = self.why_unread(place, inventory);
         let device = inventory.at_mut(place);
-        let reason = problem.map(|problem| problem.kind.into()).or(device.nvml_index.reason());
-        let reason = reason.unwrap_or(Reason::NotSupported);
-        for metric in self.query.metrics.iter() {
-            device.metrics.set(metric, Reading::Unavailable(reason));
-        }
+        metrics.iter().for_each(|metric| device.metrics.set(metric, Reading::Unavailable(reason)));
         device.memory_source = None;
+        if let Some(recovery) = self.recovery(place) {
+            add_problem(inventory, recovery.problem.clone());
+        }
+    }
+
+    fn leave_processes_unread(&self, place: Place, inventory: &mut Inventory) {
         if self.query.processes {
+            let reason = self.why_unread(place, inventory);
+            let device = inventory.at_mut(place);
             device.processes = Reading::Unavailable(reason);
             device.unattributed_memory_bytes = Reading::Unavailable(reason);
         }
-        problem.into_iter().for_each(|problem| add_problem(inventory, problem.clone()));
+    }
+
+    fn why_unread(&self, place: Place, inventory: &Inventory) -> Reason {
+        let stuck = self.recovery(place).map(|recovery| recovery.problem.kind.into());
+        stuck.or(inventory.at(place).nvml_index.reason()).unwrap_or(Reason::NotSupported)
     }
 
     fn recovery(&self, place: Place) -> Option<&Recovery> {

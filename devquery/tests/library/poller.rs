@@ -208,3 +208,17 @@ fn a_narrow_counter_gets_a_fresh_window_after_a_long_pause() {
     thread::sleep(Duration::from_millis(70));
     assert_eq!(poller.sample().gpus[0].metrics.integer(Metric::PcieTx).value(), Some(0));
 }
+
+/// A 32-bit counter can wrap unseen while another metric is read.
+#[test]
+fn a_window_that_a_slow_call_outlasts_is_opened_again() {
+    const SLOW: Duration = Duration::from_millis(70);
+    let host = Host::named("h100x8").replicated(1);
+    let sim = host.fault(Fault::on("nvmlDeviceGetPowerUsage").delay(SLOW)).stage();
+    let mut poller = poller(&sim, &[Metric::Power, Metric::PcieRx]);
+    poller.sample();
+    thread::sleep(SLOW);
+    let before = sim.calls("nvmlDeviceGetFieldValues");
+    poller.sample();
+    assert!(sim.calls("nvmlDeviceGetFieldValues") - before >= 3);
+}

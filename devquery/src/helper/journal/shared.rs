@@ -49,7 +49,8 @@ impl Reader {
         Some((Self(file), theirs.into()))
     }
 
-    /// The helper's output after its first `from` bytes, if the journal has any.
+    /// The helper's output after its first `from` bytes, if the journal has any. A helper that is
+    /// writing at this very moment can make it seem to have none.
     pub(super) fn read(&self, from: u64) -> Option<Vec<u8>> {
         let (start, end) = (self.word(START)?, self.word(END)?);
         let (offset, length) = (from.checked_sub(start)?, end.checked_sub(from)?);
@@ -71,7 +72,7 @@ impl Reader {
             Some(u64::from_ne_bytes(bytes))
         };
         // The kernel may copy a word in pieces.
-        read().filter(|&first| read() == Some(first))
+        (0..16).find_map(|_| read().filter(|&first| read() == Some(first)))
     }
 }
 
@@ -91,7 +92,7 @@ impl Writer {
         let (fd, access) = (libc::STDERR_FILENO, libc::PROT_READ | libc::PROT_WRITE);
         // SAFETY: none of the calls takes memory, and the mapping replaces none.
         let map = unsafe {
-            if libc::fcntl(fd, libc::F_GET_SEALS) & SEALS != SEALS
+            if libc::fcntl(fd, libc::F_GET_SEALS).max(0) & SEALS != SEALS
                 || libc::lseek(fd, 0, libc::SEEK_END) < SIZE as libc::off_t
             {
                 return None;
