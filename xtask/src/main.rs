@@ -3,9 +3,9 @@
 mod abi_check;
 mod bench_report;
 mod fetch_headers;
+mod forward;
 mod regen_bindings;
 mod shipped;
-mod sim;
 mod toolkits;
 
 use std::path::Path;
@@ -27,7 +27,7 @@ enum Task {
     BenchReport(bench_report::Arguments),
     /// Run a command over a simulated host: sim HOST -- COMMAND...
     #[command(disable_help_flag = true)]
-    Sim(sim::Arguments),
+    Sim(forward::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         Task::RegenBindings(arguments) => regen_bindings::run(&arguments),
         Task::AbiCheck(arguments) => abi_check::run(&arguments),
         Task::BenchReport(arguments) => bench_report::run(&arguments),
-        Task::Sim(_) => sim::run().map(|never| match never {}),
+        Task::Sim(_) => forward::run("devquery-sim", "devquery-sim").map(|never| match never {}),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

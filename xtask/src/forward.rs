@@ -1,4 +1,4 @@
-//! `cargo xtask sim`: hands over to the simulator's own binary.
+//! Tasks that are programs of their own, since they need the bindings and `xtask` must not.
 
 use std::convert::Infallible;
 use std::env;
@@ -13,10 +13,11 @@ pub(crate) struct Arguments {
     forwarded: Vec<OsString>,
 }
 
-pub(crate) fn run() -> Result<Infallible> {
+/// Builds a binary of the workspace, and hands over to it.
+pub(crate) fn run(package: &str, binary: &str) -> Result<Infallible> {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo
-        .args(["run", "-q", "-p", "devquery-sim", "--manifest-path"])
+        .args(["run", "-q", "-p", package, "--bin", binary, "--manifest-path"])
         .arg(crate::root().join("Cargo.toml"))
         .arg("--")
         // Verbatim, because clap drops a leading `--`.

@@ -1,0 +1,1 @@
+//! What `conformance` and `hardware-check` share: nvidia-smi's output, and comparing it with ours.
