@@ -13,16 +13,37 @@
 //! A [`Query`] returns an [`Inventory`]: plain data in which every field is a value or the reason
 //! that there is none. Nothing is cached; run the query again for fresh readings.
 //!
-//! The modules [`cuda`], [`nvml`] and `cudart` are safe wrappers over one library each, and work
-//! alone. All three are loaded at run time, so one build runs on every host, with or without a
+//! | To | Use |
+//! |---|---|
+//! | Learn what CUDA will use, without spoiling `fork` | [`Mode`], [`Inventory::visible`], [`Inventory::predict`] |
+//! | Sample readings over time | [`Query::poller`], [`Metric`] |
+//! | Choose and reserve free GPUs | [`jobs`] |
+//! | Give each worker a device and CPUs | [`workers`] |
+//! | Find out why CUDA does not work | [`doctor`] |
+//! | Test against a host that you do not have | [`Inventory::load`], [`Inventory::demo`] |
+//! | Make single calls, or reach the raw bindings | [`cuda`], [`cudart`], [`nvml`] |
+//!
+//! NVIDIA's libraries are loaded at run time, so one build runs on every host, with or without a
 //! driver.
+//!
+//! # Features
+//!
+//! All are on by default. With none, the crate still lists, numbers and polls GPUs.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` | Serde's traits, snapshots and [`Inventory::demo`] |
+//! | `isolated` | [`Mode::Isolated`] |
+//! | `doctor`, `cudart` | The modules of those names |
+//! | `jobs` | [`jobs`] and [`workers`] |
+//! | `config` | Reading `devquery.toml` in a [`workers::WorkerRequest`] |
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // The full build finds dead code. A smaller one has some by design, and compiles none of it.
 #![cfg_attr(
     not(all(feature = "config", feature = "cudart", feature = "doctor", feature = "isolated")),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
 )]
 
 #[macro_use]
@@ -39,7 +60,11 @@ pub mod cudart;
 #[cfg(feature = "doctor")]
 pub mod doctor;
 pub mod evidence;
+#[cfg(feature = "jobs")]
+pub mod jobs;
 pub mod nvml;
+#[cfg(feature = "jobs")]
+pub mod workers;
 
 mod collect;
 mod compute_device;
@@ -52,48 +77,31 @@ mod inventory;
 mod locate;
 mod metric;
 mod os;
-#[cfg(feature = "jobs")]
-mod pick;
 mod poller;
 mod query;
 mod reading;
-#[cfg(feature = "jobs")]
-mod reservation;
 mod selector;
 mod snapshot;
 mod version;
 mod visibility;
-#[cfg(feature = "jobs")]
-mod workers;
 
 pub use compute_device::{ComputeDevice, DeviceKind, FrameworkName};
 pub use cpu_set::CpuSet;
-#[cfg(feature = "doctor")]
-pub use doctor::{Diagnosis, FindingKind, Verdict};
 pub use error::{Api, Error, ErrorKind, ParseError, Result};
-pub use evidence::Evidence;
 #[cfg(feature = "isolated")]
 pub use helper::run_helper_if_asked;
 pub use id::{CudaOrdinal, DeviceMinor, NvmlIndex, PciAddress, Uuid};
 pub use inventory::{
-    Cpu, CpuVendor, DriverInfo, Gpu, Host, Inventory, LibraryInfo, LibraryState, MemorySource,
-    OrdinalSource, Problem, Severity, Visibility,
+    Cpu, CpuVendor, DriverInfo, Gpu, Holder, Host, Inventory, LibraryInfo, LibraryState, Link,
+    MemorySource, NvLinks, OrdinalSource, Pinning, Problem, Process, ProcessKind, SelectError,
+    Severity, Tpu, Visibility,
 };
-pub use inventory::{Holder, Link, NvLinks, Pinning, Process, ProcessKind, Tpu};
 pub use metric::{Cost, Metric, MetricKind, Metrics, Unit, Value};
-#[cfg(feature = "jobs")]
-pub use pick::{Allowance, Choice, Hindrance, Request, parse_size};
 pub use poller::{Poller, Ticker};
 pub use query::{Detail, Mode, Query, count};
 pub use reading::{Reading, Reason};
-#[cfg(feature = "jobs")]
-pub use reservation::{Reservation, ReserveError, Shortage};
-pub use selector::{SelectError, Selector};
+pub use selector::Selector;
 #[cfg(feature = "serde")]
 pub use snapshot::SnapshotError;
 pub use version::{ComputeCapability, CudaVersion};
 pub use visibility::{CudaEnvironment, DeviceOrder, Doubt, HiddenReason, Prediction};
-#[cfg(feature = "config")]
-pub use workers::ConfigError;
-#[cfg(feature = "jobs")]
-pub use workers::{Worker, WorkerPlan, WorkerRequest, WorkerSource, WorkersError};

@@ -8,6 +8,15 @@ use crate::{ErrorKind, Result};
 ///
 /// In JSON a field that was not asked for is absent. One that could not be read is `null`, and
 /// its reason is in the `unavailable` object of the device.
+///
+/// ```
+/// use devquery::{Reading, Reason};
+///
+/// let fan: Reading<u32> = Reading::Unavailable(Reason::NotSupported);
+/// assert_eq!(fan.value(), None);
+/// assert_eq!(fan.to_string(), "[not supported]");
+/// assert_eq!(Reading::Value(40).map(|percent| percent * 2).value(), Some(80));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reading<T> {
     /// The query did not ask for it.

@@ -1,7 +1,8 @@
 //! `devquery doctor`
 
+use devquery::Query;
 use devquery::doctor::Finding;
-use devquery::{Diagnosis, Query, Verdict};
+use devquery::doctor::{Diagnosis, Verdict};
 use serde_json::json;
 
 use crate::args::Global;

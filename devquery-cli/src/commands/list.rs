@@ -88,7 +88,7 @@ fn footnotes(inventory: &Inventory) -> String {
     let mut notes: Vec<(Vec<String>, String)> = Vec::new();
     for device in inventory.devices() {
         let hidden =
-            device.hidden_reason.map(|reason| format!("hidden, because {}", reason.describe()));
+            device.hidden_reason.map(|reason| format!("hidden, because {}", reason.description()));
         let shared = (device.memory_source == Some(MemorySource::SharedEstimate))
             .then(|| "shares the host's memory, so its figures are an estimate".to_owned());
         let reserved = device

@@ -1,7 +1,8 @@
 //! `devquery pick`
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use devquery::{Allowance, Choice, ComputeCapability, Gpu, Hindrance, Metric, Request};
+use devquery::jobs::{Allowance, Choice, Hindrance, Request};
+use devquery::{ComputeCapability, Gpu, Metric};
 use serde_json::{Value, json};
 
 use crate::args::Global;
@@ -25,7 +26,7 @@ pub(crate) struct Needs {
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
     /// At least this much free memory, such as 40G; the device need not then be idle
-    #[arg(long, value_name = "SIZE", value_parser = devquery::parse_size)]
+    #[arg(long, value_name = "SIZE", value_parser = devquery::jobs::parse_size)]
     min_free: Option<u64>,
     /// At most this busy; the device need not then be idle
     #[arg(long, alias = "max-util", value_name = "PERCENT", value_parser = percent)]
@@ -79,7 +80,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     if health == Exit::UNUSABLE {
         choice.devices.clear();
     }
-    let shortage = request.shortage(&choice).filter(|_| health != Exit::UNUSABLE);
+    let shortage = choice.shortage().filter(|_| health != Exit::UNUSABLE);
 
     if global.json {
         let devices: Vec<_> = choice.devices.iter().copied().map(identity).collect();

@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 use std::process::Command;
 use std::time::Duration;
 
-use devquery::{Allowance, Hindrance, Query, Reservation, ReserveError, Shortage};
+use devquery::Query;
+use devquery::jobs::{Allowance, Hindrance, Reservation, ReserveError, Shortage};
 
 use super::pick::Needs;
 use crate::args::{self, Global};
@@ -76,7 +77,7 @@ fn reserve(global: &Global, args: &Args) -> Result<Reservation, ReserveError> {
             // Inside another run, what that one holds will not be freed while this one waits.
             let mut hopeful = shortage.clone();
             hopeful.hindered.retain(|(_, hindrance)| !is_held_by_caller(hindrance));
-            if hopeful.can_pass() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if hopeful.is_temporary() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         },
     )
 }

@@ -86,7 +86,7 @@ fn sheet(gpu: &Gpu, verbose: bool) -> String {
             "{}  {}  (hidden: {})",
             gpu.label(),
             gpu.name,
-            reason.describe()
+            reason.description()
         )),
         _ => sheet.heading(format_args!(
             "{}  {}  (its CUDA ordinal is unknown)",

@@ -1,6 +1,7 @@
 //! `devquery workers`
 
-use devquery::{Inventory, Worker, WorkerRequest, WorkerSource, WorkersError};
+use devquery::Inventory;
+use devquery::workers::{Worker, WorkerError, WorkerRequest, WorkerSource};
 use serde_json::{Value, json};
 
 use crate::args::{Devices, Global};
@@ -71,14 +72,14 @@ fn warn(inventory: &Inventory, source: &WorkerSource, workers: &[Worker]) {
     }
 }
 
-fn refuse(inventory: &Inventory, error: &WorkersError) -> Outcome {
+fn refuse(inventory: &Inventory, error: &WorkerError) -> Outcome {
     output::demo_note(inventory);
     let exit = match error {
-        WorkersError::Variable(_) | WorkersError::Config(_) => {
+        WorkerError::Variable(_) | WorkerError::Config(_) => {
             return Err(Failure::Input(error.to_string()));
         }
-        WorkersError::NoMatch(error) => return Ok(exit::no_match(inventory, error)),
-        WorkersError::Unreadable(problem) => {
+        WorkerError::NoMatch(error) => return Ok(exit::no_match(inventory, error)),
+        WorkerError::Unreadable(problem) => {
             inventory.problems.iter().filter(|&other| other != problem).for_each(output::note);
             Exit::UNUSABLE
         }
@@ -86,7 +87,7 @@ fn refuse(inventory: &Inventory, error: &WorkersError) -> Outcome {
         _ => Exit::NO_MATCH,
     };
     output::note(error);
-    if let WorkersError::NoneUsable(reasons) = error {
+    if let WorkerError::NoneUsable(reasons) = error {
         reasons.iter().for_each(output::detail);
     }
     Ok(exit)

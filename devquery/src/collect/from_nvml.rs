@@ -34,7 +34,7 @@ pub(super) fn identity(device: &Device, sink: &mut Sink<'_>) {
     sink.field(|gpu| &mut gpu.name, device.name());
     sink.field(|gpu| &mut gpu.minor, device.minor());
     sink.field(|gpu| &mut gpu.compute_capability, device.compute_capability());
-    let mig_enabled = device.mig_mode().map(|(current, _)| current);
+    let mig_enabled = device.mig_mode().map(|mode| mode.current);
     let has_slices = mig_enabled == Ok(true);
     sink.field(|gpu| &mut gpu.mig_enabled, mig_enabled);
     if has_slices && let Ok(slices) = device.mig_devices().inspect_err(|error| sink.error(error)) {

@@ -65,7 +65,7 @@ impl<'a> Survey<'a> {
         }
         #[cfg(feature = "jobs")]
         if query.reservations {
-            crate::reservation::mark(&mut inventory, &query.lock_dir);
+            crate::jobs::reservation::mark(&mut inventory, &query.lock_dir);
         }
         if !asleep {
             verdict::conclude(&mut inventory, root);

@@ -1,9 +1,13 @@
 //! The CUDA driver API. Nothing here creates a context or takes GPU memory.
 //!
-//! ```no_run
-//! let cuda = devquery::cuda::Driver::load()?.init()?;
-//! for device in cuda.devices()? {
-//!     println!("cuda:{} {}", device.ordinal(), device.name()?);
+//! ```
+//! match devquery::cuda::Driver::load().and_then(|driver| driver.init()) {
+//!     Ok(cuda) => {
+//!         for device in cuda.devices()? {
+//!             println!("cuda:{} {}", device.ordinal(), device.name()?);
+//!         }
+//!     }
+//!     Err(error) => eprintln!("{error}"),
 //! }
 //! # Ok::<(), devquery::Error>(())
 //! ```

@@ -3,11 +3,13 @@
 //! Listing GPUs never needs the runtime. Use this module to learn what a program built on it will
 //! see. Any call but [`Runtime::major`] and [`Runtime::path`] may start CUDA in this process.
 //!
-//! ```no_run
-//! let runtime = devquery::cudart::Runtime::load()?;
-//! let properties = runtime.properties(devquery::CudaOrdinal(0))?;
-//! println!("CUDA {}: {}", runtime.version()?, properties.name);
-//! # Ok::<(), devquery::Error>(())
+//! ```
+//! use devquery::{CudaOrdinal, cudart::Runtime};
+//!
+//! match Runtime::load().and_then(|runtime| runtime.properties(CudaOrdinal(0))) {
+//!     Ok(properties) => println!("{}: {} SMs", properties.name, properties.multiprocessor_count),
+//!     Err(error) => eprintln!("{error}"),
+//! }
 //! ```
 
 #![allow(unsafe_code)]
@@ -27,6 +29,7 @@ use crate::{Api, CudaOrdinal, CudaVersion, Error, ErrorKind, PciAddress, Result}
 
 /// The function table of one major version, whose structs and signatures are its own.
 #[non_exhaustive]
+#[derive(Debug)]
 pub enum Table {
     /// CUDA 11.
     V11(runtime_11::Runtime),

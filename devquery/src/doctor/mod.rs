@@ -44,7 +44,8 @@ impl Inventory {
     /// come from a query with [`evidence`](Query::evidence), in a mode that starts CUDA.
     ///
     /// ```
-    /// use devquery::{FindingKind, Inventory, Verdict};
+    /// use devquery::doctor::{FindingKind, Verdict};
+    /// use devquery::Inventory;
     ///
     /// let diagnosis = Inventory::demo().diagnose(Some(8));
     /// assert_eq!(diagnosis.verdict, Verdict::Degraded);

@@ -9,6 +9,7 @@
 #[cfg_attr(unix, path = "channel/socket.rs")]
 #[cfg_attr(not(unix), path = "channel/pipes.rs")]
 mod channel;
+mod deadline;
 mod inbox;
 #[cfg_attr(target_os = "linux", path = "journal/shared.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "journal/none.rs")]

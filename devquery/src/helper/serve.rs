@@ -19,7 +19,7 @@ pub(super) static OPTED_IN: AtomicBool = AtomicBool::new(false);
 /// Lets this executable be its own helper for [`Mode::Isolated`](crate::Mode::Isolated). Call it
 /// first in `main`: in a helper it does not return.
 ///
-/// ```no_run
+/// ```standalone_crate
 /// fn main() {
 ///     devquery::run_helper_if_asked();
 ///     let inventory = devquery::Query::new().mode(devquery::Mode::Isolated).run();

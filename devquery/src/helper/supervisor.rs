@@ -7,6 +7,7 @@ use std::process::Command;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::deadline::is_starting;
 use super::inbox::Silence;
 use super::message::Message;
 use super::process::Process;
@@ -16,15 +17,8 @@ use crate::locate::Locations;
 use crate::metric::MetricSet;
 use crate::{Api, CudaEnvironment, DeviceOrder, ErrorKind, Metrics, Problem, Severity};
 
-/// Without persistence mode, starting a library takes up to 3 s for each GPU.
-const START_TIMEOUT: Duration = Duration::from_secs(60);
-const CALL_TIMEOUT: Duration = Duration::from_secs(5);
 /// For a program to start and say hello, whatever the timeout of driver calls.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
-/// For CUDA to name a device once one has hung. It does that from memory, and the same GPU must
-/// not cost a second timeout.
-const NAMING_TIMEOUT: Duration = Duration::from_millis(300);
-const SLOW: Duration = Duration::from_secs(1);
 /// So many tasks fit the smallest buffer of a socket, so sending them cannot block on a helper that hangs.
 const BATCH: usize = 32;
 
@@ -144,8 +138,8 @@ impl Supervisor {
                 Some(Message::Done) => break,
                 None => {
                     let call = Some(call.as_str()).filter(|call| !call.is_empty());
-                    let limit = self.limit(task, call);
-                    if let Err(silence) = self.wait(&mut process, limit, call) {
+                    let limit = self.supervision.limit(task, call, self.has_hung);
+                    if let Err(silence) = self.supervision.wait(&mut process, limit, call) {
                         return Err(self.give_up(process, &silence, task, call, limit));
                     }
                 }
@@ -164,32 +158,6 @@ impl Supervisor {
         foreseen.clear();
         foreseen.extend(tasks.filter(|task| self.abandoned(task).is_none()));
         (self.foreseen, self.sent) = (foreseen, 0);
-    }
-
-    fn limit(&self, task: &Task, call: Option<&str>) -> Duration {
-        match (self.supervision.timeout, is_starting(task, call)) {
-            (timeout, true) => timeout.unwrap_or(START_TIMEOUT),
-            (timeout, false) if self.has_hung && matches!(task, Task::IdentifyCuda(_)) => {
-                timeout.unwrap_or(CALL_TIMEOUT).min(NAMING_TIMEOUT)
-            }
-            (timeout, false) => timeout.unwrap_or(CALL_TIMEOUT),
-        }
-    }
-
-    fn wait(
-        &self,
-        process: &mut Process,
-        limit: Duration,
-        call: Option<&str>,
-    ) -> Result<(), Silence> {
-        let since = Instant::now();
-        if let Some(on_slow_call) = self.supervision.on_slow_call.filter(|_| limit > SLOW) {
-            match process.wait(since, SLOW) {
-                Err(Silence::TimedOut) => on_slow_call(call.unwrap_or("the library to load")),
-                prompt => return prompt,
-            }
-        }
-        process.wait(since, limit)
     }
 
     fn give_up(
@@ -271,13 +239,6 @@ impl Backend for Supervisor {
         }
         self.stuck.is_empty()
     }
-}
-
-/// Whether `call` starts a library. Before any call it is being loaded, and any call of the
-/// runtime can start CUDA.
-fn is_starting(task: &Task, call: Option<&str>) -> bool {
-    task.api() == Api::Cudart
-        || call.is_none_or(|function| function.starts_with("nvmlInit") || function == "cuInit")
 }
 
 fn default_program() -> PathBuf {

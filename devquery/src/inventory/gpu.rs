@@ -161,6 +161,11 @@ impl Gpu {
         self.position_in(devices).is_some()
     }
 
+    /// Sorts devices by ordinal, with those that have none last.
+    pub(crate) fn cuda_rank(&self) -> (bool, Option<CudaOrdinal>) {
+        (self.cuda_ordinal.get().is_none(), self.cuda_ordinal.value())
+    }
+
     pub(crate) fn has_mig_on(&self) -> bool {
         self.mig_enabled == Reading::Value(true)
     }

@@ -11,6 +11,7 @@ mod pinning;
 mod place;
 mod problem;
 mod process;
+mod select;
 mod tpu;
 
 use crate::{CudaEnvironment, ErrorKind};
@@ -24,6 +25,7 @@ pub use pinning::Pinning;
 pub(crate) use place::Place;
 pub use problem::{Problem, Severity};
 pub use process::{Process, ProcessKind};
+pub use select::SelectError;
 pub use tpu::Tpu;
 
 /// A host's devices and drivers at one moment. Its serialised form is the CLI's JSON document.
@@ -58,7 +60,7 @@ pub struct Inventory {
     pub problems: Vec<Problem>,
     /// What the host's files say, with [`Query::evidence`](crate::Query::evidence).
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
-    pub evidence: Option<crate::Evidence>,
+    pub evidence: Option<crate::evidence::Evidence>,
 }
 
 impl Inventory {

@@ -21,7 +21,7 @@ impl Gpu {
     /// Keeps the calling thread on this GPU's [`allowed_cpus`](Self::allowed_cpus), which a query
     /// reads with [`topology`](crate::Query::topology). Only Linux supports it.
     ///
-    /// ```no_run
+    /// ```
     /// for gpu in devquery::Query::new().topology().run().gpus {
     ///     std::thread::spawn(move || println!("{:?}", gpu.pin_current_thread()));
     /// }

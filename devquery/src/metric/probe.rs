@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use crate::Result;
-use crate::nvml::{ClockEvents, Device, Memory, RemappedRows, Utilization};
+use crate::nvml::{ClockEvents, Device, Memory, PciIds, RemappedRows, Toggle, Utilization};
 
 /// A device, with the last shared answer that it gave in this sample. That is enough, since the
 /// metrics of one call are neighbours in the table.
@@ -42,10 +42,10 @@ shared_calls! {
     utilization: Utilization = utilization,
     power_range: (f64, f64) = power_limit_range_watts,
     clock_events: ClockEvents = clock_events,
-    ecc_mode: (bool, bool) = ecc_mode,
+    ecc_mode: Toggle = ecc_mode,
     remapped_rows: RemappedRows = remapped_rows,
-    mig_mode: (bool, bool) = mig_mode,
-    pci_ids: (u32, u32) = pci_ids,
+    mig_mode: Toggle = mig_mode,
+    pci_ids: PciIds = pci_ids,
 }
 
 impl<'a> Probe<'a> {

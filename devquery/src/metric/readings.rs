@@ -7,6 +7,13 @@ use crate::Reading;
 use crate::fields::{Field, Reasons};
 
 /// The metrics that were asked of one device, each with its value or reason.
+///
+/// ```
+/// use devquery::{Inventory, Metric};
+///
+/// let metrics = &Inventory::demo().gpus[0].metrics;
+/// assert_eq!(metrics.integer(Metric::MemoryTotal).value(), Some(8 << 30));
+/// ```
 #[derive(Clone, Default)]
 pub struct Metrics {
     /// One for each row of the table, or none until the first is set.

@@ -2,9 +2,9 @@
 
 use super::source::{Call, Decode, FieldId, Source};
 use super::{Cost, MetricKind, Row, Unit, Value};
-use crate::nvml::MemoryError::{Corrected, Uncorrected};
+use crate::nvml::EccErrorKind::{Corrected, Uncorrected};
 use crate::nvml::fields::ALL_LINKS;
-use crate::nvml::{Clock, ClockEvents, Engine, NvLinkError, Threshold, supported};
+use crate::nvml::{Clock, ClockEvents, Engine, NvLinkErrorKind, Threshold, supported};
 
 macro_rules! metrics {
     (
@@ -265,29 +265,29 @@ metrics! {
     /// NVLink packets that had to be sent again.
     NvlinkReplayErrors = "nvlink_replay_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkError::Replay)?);
+            p.nvlink_errors(NvLinkErrorKind::Replay)?);
     /// Times that an NVLink had to be trained again.
     NvlinkRecoveryErrors = "nvlink_recovery_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkError::Recovery)?);
+            p.nvlink_errors(NvLinkErrorKind::Recovery)?);
     /// NVLink flow control units that failed their checksum.
     NvlinkFlitCrcErrors = "nvlink_flit_crc_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkError::FlitCrc)?);
+            p.nvlink_errors(NvLinkErrorKind::FlitCrc)?);
     /// NVLink data packets that failed their checksum.
     NvlinkDataCrcErrors = "nvlink_data_crc_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkError::DataCrc)?);
+            p.nvlink_errors(NvLinkErrorKind::DataCrc)?);
     /// Progress in joining the NVLink fabric.
     FabricState = "fabric_state", Text, Gauge, Medium,
         call(nvmlDeviceGetGpuFabricInfoV, p.fabric_state()?.name());
 
     /// Whether ECC is on.
     EccMode = "ecc_mode", Flag, Gauge, Medium,
-        field(NVML_FI_DEV_ECC_CURRENT, Boolean, p.ecc_mode()?.0);
+        field(NVML_FI_DEV_ECC_CURRENT, Boolean, p.ecc_mode()?.current);
     /// Whether ECC will be on after a reboot.
     EccModePending = "ecc_mode_pending", Flag, Gauge, Medium,
-        field(NVML_FI_DEV_ECC_PENDING, Boolean, p.ecc_mode()?.1);
+        field(NVML_FI_DEV_ECC_PENDING, Boolean, p.ecc_mode()?.pending);
     /// Corrected memory errors since the driver was loaded.
     EccCorrectedErrors = "ecc_corrected_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_ECC_SBE_VOL_TOTAL, Whole, p.ecc_errors(Corrected)?);
@@ -330,10 +330,10 @@ metrics! {
         call(nvmlDeviceGetPersistenceMode, p.persistence_mode()?);
     /// Whether MIG is on.
     MigMode = "mig_mode", Flag, Gauge, Medium,
-        call(nvmlDeviceGetMigMode, p.mig_mode()?.0);
+        call(nvmlDeviceGetMigMode, p.mig_mode()?.current);
     /// Whether MIG will be on after a reset.
     MigModePending = "mig_mode_pending", Flag, Gauge, Medium,
-        call(nvmlDeviceGetMigMode, p.mig_mode()?.1);
+        call(nvmlDeviceGetMigMode, p.mig_mode()?.pending);
     /// How the GPU is shared with virtual machines.
     VirtualizationMode = "virtualization_mode", Text, Constant, Medium,
         call(nvmlDeviceGetVirtualizationMode, p.virtualization()?.name());
@@ -348,10 +348,10 @@ metrics! {
         call(nvmlDeviceGetBoardPartNumber, p.part_number()?);
     /// PCI product and vendor ids, in hexadecimal.
     ProductId = "product_id", Text, Constant, Medium,
-        call(nvmlDeviceGetPciInfo_v3, format!("{:#010X}", p.pci_ids()?.0));
+        call(nvmlDeviceGetPciInfo_v3, format!("{:#010X}", p.pci_ids()?.device));
     /// PCI subsystem and vendor ids, in hexadecimal.
     SubsystemId = "subsystem_id", Text, Constant, Medium,
-        call(nvmlDeviceGetPciInfo_v3, format!("{:#010X}", p.pci_ids()?.1));
+        call(nvmlDeviceGetPciInfo_v3, format!("{:#010X}", p.pci_ids()?.subsystem));
     /// How many FP32 cores there are.
     CoreCount = "core_count", Number, Constant, Medium,
         call(nvmlDeviceGetNumGpuCores, p.core_count()?);

@@ -6,14 +6,14 @@ use crate::{ErrorKind, Result};
 
 /// How bad a memory error is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MemoryError {
+pub enum EccErrorKind {
     /// ECC repaired it: a single-bit error.
     Corrected,
     /// Data was lost: a double-bit error.
     Uncorrected,
 }
 
-impl MemoryError {
+impl EccErrorKind {
     fn raw(self) -> sys::nvmlMemoryErrorType_t {
         match self {
             Self::Corrected => sys::nvmlMemoryErrorType_t::NVML_MEMORY_ERROR_TYPE_CORRECTED,
@@ -40,10 +40,10 @@ use sys::nvmlEccCounterType_t as Since;
 
 getters! {
     /// The errors since the driver was loaded.
-    ecc_errors(kind: MemoryError) -> u64
+    ecc_errors(kind: EccErrorKind) -> u64
         = nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_VOLATILE_ECC) => available_count;
     /// The errors in the GPU's life.
-    lifetime_ecc_errors(kind: MemoryError) -> u64
+    lifetime_ecc_errors(kind: EccErrorKind) -> u64
         = nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_AGGREGATE_ECC) => available_count;
     /// Whether a page waits for a reboot to be retired.
     retired_pages_pending() -> bool = nvmlDeviceGetRetiredPagesPendingStatus() => enabled;
@@ -52,21 +52,21 @@ getters! {
 impl Device {
     /// Whether ECC is on now, and whether it will be after the next reboot.
     #[doc(alias = "nvmlDeviceGetEccMode")]
-    pub fn ecc_mode(&self) -> Result<(bool, bool)> {
+    pub fn ecc_mode(&self) -> Result<super::Toggle> {
         let (current, pending) = get_pair!(self, nvmlDeviceGetEccMode())?;
-        Ok((enabled(current)?, enabled(pending)?))
+        Ok(super::Toggle { current: enabled(current)?, pending: enabled(pending)? })
     }
 
     /// How many pages errors of this kind have retired, before Ampere.
     #[doc(alias = "nvmlDeviceGetRetiredPages")]
-    pub fn retired_pages(&self, kind: MemoryError) -> Result<u32> {
+    pub fn retired_pages(&self, kind: EccErrorKind) -> Result<u32> {
         use sys::nvmlPageRetirementCause_t as Cause;
 
         let cause = match kind {
-            MemoryError::Corrected => {
+            EccErrorKind::Corrected => {
                 Cause::NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS
             }
-            MemoryError::Uncorrected => Cause::NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
+            EccErrorKind::Uncorrected => Cause::NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
         };
         let (mut count, mut unused) = (0, 0);
         // SAFETY: with a count of zero the call writes no address, and only says how many there are.

@@ -81,16 +81,20 @@ impl Nvml {
     /// Starts recording those of `kinds` that each device supports. A MIG slice stands for its
     /// GPU. It is an error if that leaves nothing to wait for.
     ///
-    /// ```no_run
+    /// ```
+    /// use std::time::Duration;
     /// use devquery::nvml::{EventKind, Nvml};
     ///
-    /// let nvml = Nvml::init()?;
-    /// let gpus: Vec<_> = nvml.devices()?.flatten().collect();
-    /// for event in nvml.events(&gpus, EventKind::ALL)?.iter(std::time::Duration::from_secs(60)) {
-    ///     let event = event?;
-    ///     println!("{}: {} {:?}", event.device.uuid()?, event.kind, event.xid);
+    /// fn print_events(until_quiet_for: Duration) -> devquery::Result<()> {
+    ///     let nvml = Nvml::init()?;
+    ///     let gpus: Vec<_> = nvml.devices()?.flatten().collect();
+    ///     for event in nvml.events(&gpus, &[EventKind::Xid])?.iter(until_quiet_for) {
+    ///         let event = event?;
+    ///         println!("{}: {:?}", event.device.uuid()?, event.xid);
+    ///     }
+    ///     Ok(())
     /// }
-    /// # Ok::<(), devquery::Error>(())
+    /// # let _ = print_events(Duration::ZERO);
     /// ```
     #[doc(alias = "nvmlEventSetCreate", alias = "nvmlDeviceRegisterEvents")]
     pub fn events(&self, devices: &[Device], kinds: &[EventKind]) -> Result<Events> {

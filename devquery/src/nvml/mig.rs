@@ -6,9 +6,10 @@ use crate::{ErrorKind, Result};
 impl Device {
     /// Whether MIG is on now, and whether it will be after the next reset.
     #[doc(alias = "nvmlDeviceGetMigMode")]
-    pub fn mig_mode(&self) -> Result<(bool, bool)> {
+    pub fn mig_mode(&self) -> Result<super::Toggle> {
         let (current, pending): (u32, u32) = get_pair!(self, nvmlDeviceGetMigMode())?;
-        Ok((current == sys::NVML_DEVICE_MIG_ENABLE, pending == sys::NVML_DEVICE_MIG_ENABLE))
+        let on = sys::NVML_DEVICE_MIG_ENABLE;
+        Ok(super::Toggle { current: current == on, pending: pending == on })
     }
 
     /// The slice at an index within this GPU. Its handle dies with the instance.

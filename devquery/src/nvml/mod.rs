@@ -2,10 +2,15 @@
 //!
 //! NVML ignores `CUDA_VISIBLE_DEVICES`, and using it does not keep a forked child from using CUDA.
 //!
-//! ```no_run
-//! let nvml = devquery::nvml::Nvml::init()?;
-//! let gpu = nvml.device(devquery::NvmlIndex(0))?;
-//! println!("{}: {} bytes free", gpu.name()?, gpu.memory()?.free_bytes);
+//! ```
+//! match devquery::nvml::Nvml::init() {
+//!     Ok(nvml) => {
+//!         for gpu in nvml.devices()?.flatten() {
+//!             println!("{}: {:?}", gpu.name()?, gpu.memory());
+//!         }
+//!     }
+//!     Err(error) => eprintln!("{error}"),
+//! }
 //! # Ok::<(), devquery::Error>(())
 //! ```
 
@@ -45,12 +50,13 @@ pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
 pub use device::Device;
 pub(crate) use device::supported;
-pub use ecc::{MemoryError, RemappedRows};
+pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
 pub use memory::Memory;
-pub use modes::{FabricState, Virtualization};
-pub use nvlink_counters::NvLinkError;
+pub use modes::{FabricState, Toggle, Virtualization};
+pub use nvlink_counters::NvLinkErrorKind;
 pub use nvml_sys as sys;
+pub use pcie::PciIds;
 pub use processes::{ProcessUtilization, RunningProcess};
 pub use thermal::Threshold;
 pub use utilization::{Engine, Utilization};

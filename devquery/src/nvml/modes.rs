@@ -6,6 +6,15 @@ use crate::Result;
 use crate::cuda::ComputeMode;
 use crate::error::OrOlder;
 
+/// A mode that changes only at a reboot or a reset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Toggle {
+    /// Whether it is on now.
+    pub current: bool,
+    /// Whether it will be on afterwards.
+    pub pending: bool,
+}
+
 named_enum! {
     /// How a GPU is shared with virtual machines.
     pub enum Virtualization {

@@ -8,7 +8,7 @@ use crate::{ErrorKind, Result};
 /// A kind of NVLink error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum NvLinkError {
+pub enum NvLinkErrorKind {
     /// A packet was sent again.
     Replay,
     /// The link had to be trained again.
@@ -27,29 +27,32 @@ impl Device {
 
     /// The errors of one kind, over all links.
     #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
-    pub fn nvlink_errors(&self, kind: NvLinkError) -> Result<u64> {
+    pub fn nvlink_errors(&self, kind: NvLinkErrorKind) -> Result<u64> {
         use sys::nvmlNvLinkErrorCounter_t as Counter;
 
         let counter = match kind {
-            NvLinkError::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
-            NvLinkError::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
-            NvLinkError::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
-            NvLinkError::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
+            NvLinkErrorKind::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
+            NvLinkErrorKind::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
+            NvLinkErrorKind::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
+            NvLinkErrorKind::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
         };
         self.sum_over_links(|link| {
             get!(self, nvmlDeviceGetNvLinkErrorCounter(link, counter)).and_then(available_count)
         })
     }
 
-    /// The data that all links have sent, and the data that they have received.
-    pub fn nvlink_traffic_bytes(&self) -> Result<(u64, u64)> {
-        let bytes = |id| {
-            self.field(id, ALL_LINKS).map(|kibibytes| kibibytes.unsigned_abs().saturating_mul(1024))
-        };
-        Ok((
-            bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX)?,
-            bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX)?,
-        ))
+    /// The data that all links have sent.
+    pub fn nvlink_tx_bytes(&self) -> Result<u64> {
+        self.nvlink_bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX)
+    }
+
+    /// The data that all links have received.
+    pub fn nvlink_rx_bytes(&self) -> Result<u64> {
+        self.nvlink_bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX)
+    }
+
+    fn nvlink_bytes(&self, field: u32) -> Result<u64> {
+        Ok(self.field(field, ALL_LINKS)?.unsigned_abs().saturating_mul(1024))
     }
 
     /// It is unsupported if no link has the figure.

@@ -26,7 +26,17 @@ getters! {
     /// What the GPU receives. The call blocks for 20 ms, which a [`Poller`](crate::Poller) avoids.
     pcie_rx_bytes_per_second() -> u64
         = nvmlDeviceGetPcieThroughput(Direction::NVML_PCIE_UTIL_RX_BYTES) => bytes;
-    /// The product's and the subsystem's PCI ids, each with its vendor in the low 16 bits.
-    pci_ids() -> (u32, u32) = nvmlDeviceGetPciInfo_v3()
-        => |info: sys::nvmlPciInfo_t| Ok((info.pciDeviceId, info.pciSubSystemId));
+    /// Which product and which board this is.
+    pci_ids() -> PciIds = nvmlDeviceGetPciInfo_v3() => |info: sys::nvmlPciInfo_t|
+        Ok(PciIds { device: info.pciDeviceId, subsystem: info.pciSubSystemId });
+}
+
+/// A GPU's PCI ids, each with its vendor in the low 16 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PciIds {
+    /// The product.
+    pub device: u32,
+    /// The board.
+    pub subsystem: u32,
 }

@@ -16,14 +16,14 @@ impl Device {
             sensorType: sensor,
             temperature: 0,
         };
-        get!(self, nvmlDeviceGetTemperatureV(), request).map(|reply| reply.temperature).or_older(
-            || {
-                get!(self, nvmlDeviceGetTemperature(sensor))
-                    .and_then(available)
-                    .map(u32::cast_signed)
-            },
-        )
+        get!(self, nvmlDeviceGetTemperatureV(), request)
+            .map(|reply| reply.temperature)
+            .or_older(|| get!(self, nvmlDeviceGetTemperature(sensor)).and_then(degrees))
     }
+}
+
+fn degrees(celsius: u32) -> Result<i32> {
+    available(celsius).map(u32::cast_signed)
 }
 
 /// A temperature at which a GPU protects itself.
@@ -55,8 +55,8 @@ impl Threshold {
 
 getters! {
     /// A threshold, before Ada.
-    threshold_celsius(threshold: Threshold) -> u32
-        = nvmlDeviceGetTemperatureThreshold(threshold.raw()) => available;
+    threshold_celsius(threshold: Threshold) -> i32
+        = nvmlDeviceGetTemperatureThreshold(threshold.raw()) => degrees;
     /// The speed that the fans are set to. It can exceed 100.
     fan_speed_percent() -> u32 = nvmlDeviceGetFanSpeed() => available;
     /// How many fans there are.
@@ -67,8 +67,8 @@ getters! {
 
 impl Device {
     /// The temperature of the memory.
-    pub fn memory_temperature_celsius(&self) -> Result<i64> {
-        self.field(sys::NVML_FI_DEV_MEMORY_TEMP, 0)
+    pub fn memory_temperature_celsius(&self) -> Result<i32> {
+        self.degrees_of_field(sys::NVML_FI_DEV_MEMORY_TEMP)
     }
 
     /// How far the GPU is below the temperature that limits it, which NVIDIA calls T.Limit.
@@ -82,13 +82,17 @@ impl Device {
     }
 
     /// The margin at which a threshold is reached, from Ada on.
-    pub fn threshold_margin_celsius(&self, threshold: Threshold) -> Result<i64> {
+    pub fn threshold_margin_celsius(&self, threshold: Threshold) -> Result<i32> {
         let id = match threshold {
             Threshold::Shutdown => sys::NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT,
             Threshold::Slowdown => sys::NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT,
             Threshold::MaxOperating => sys::NVML_FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT,
             Threshold::MemoryMax => sys::NVML_FI_DEV_TEMPERATURE_MEM_MAX_TLIMIT,
         };
-        self.field(id, 0)
+        self.degrees_of_field(id)
+    }
+
+    fn degrees_of_field(&self, id: u32) -> Result<i32> {
+        super::supported(self.field(id, 0)?.try_into().ok())
     }
 }

@@ -13,7 +13,7 @@ pub struct Xid(pub u64);
 
 impl Xid {
     /// What it means, for the common ones.
-    pub const fn meaning(self) -> Option<&'static str> {
+    pub const fn description(self) -> Option<&'static str> {
         Some(match self.0 {
             13 => "the graphics engine raised an exception, often for a program's bug",
             31 => "a page fault in GPU memory, often a program's bad address",
@@ -41,6 +41,6 @@ impl Xid {
 impl fmt::Display for Xid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Xid {}", self.0)?;
-        self.meaning().map_or(Ok(()), |meaning| write!(f, ": {meaning}"))
+        self.description().map_or(Ok(()), |meaning| write!(f, ": {meaning}"))
     }
 }

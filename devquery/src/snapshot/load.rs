@@ -48,9 +48,12 @@ impl Inventory {
 
     /// Loads a file that `devquery snapshot` wrote, or any serialised inventory.
     ///
-    /// ```no_run
-    /// let host = devquery::Inventory::load("tests/hosts/mig.json")?;
-    /// assert_eq!(host.count()?, 4);
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("host.json");
+    /// # std::fs::write(&path, serde_json::to_vec(&devquery::Inventory::demo())?)?;
+    /// let host = devquery::Inventory::load(path)?;
+    /// assert_eq!(host.count()?, 2);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(path: impl AsRef<Path>) -> Result<Self, SnapshotError> {

@@ -11,6 +11,13 @@ impl Inventory {
     /// A copy for a bug report. The host's name, users, commands, container ids, serials and UUIDs
     /// are replaced, each by the same stand-in wherever it occurs, so masks still select the same
     /// devices. Paths lose user and host names, and are otherwise kept.
+    ///
+    /// ```
+    /// let host = devquery::Inventory::demo();
+    /// let redacted = host.redacted();
+    /// assert_ne!(redacted.gpus[0].uuid, host.gpus[0].uuid);
+    /// assert_eq!(redacted.gpus[0].name, host.gpus[0].name);
+    /// ```
     #[must_use]
     pub fn redacted(&self) -> Self {
         let mut redactor = Redactor::of(self);

@@ -31,7 +31,7 @@ named_enum! {
 
 impl HiddenReason {
     /// The reason in a few words.
-    pub const fn describe(self) -> &'static str {
+    pub const fn description(self) -> &'static str {
         match self {
             Self::NoCudaLibrary => "there is no usable libcuda",
             Self::Denied => "access is denied, so it is outside this process's allocation",

@@ -11,7 +11,8 @@ mod shares;
 pub use config::ConfigError;
 pub use request::{WorkerPlan, WorkerRequest, WorkerSource};
 
-use crate::{CpuSet, Gpu, Hindrance, Inventory, ParseError, Problem, SelectError, Selector, Uuid};
+use crate::jobs::Hindrance;
+use crate::{CpuSet, Gpu, Inventory, ParseError, Problem, SelectError, Selector, Uuid};
 
 /// What one worker is given.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +31,7 @@ pub struct Worker<'a> {
 /// Why no workers can be started.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum WorkersError {
+pub enum WorkerError {
     /// `DEVQUERY_DEVICES` is not a list of devices.
     #[error("DEVQUERY_DEVICES: {0}")]
     Variable(ParseError),
@@ -65,10 +66,10 @@ impl Inventory {
     /// for worker in host.workers(&[])? {
     ///     println!("{} on CPUs {}", worker.uuid, worker.cpus);
     /// }
-    /// # Ok::<(), devquery::WorkersError>(())
+    /// # Ok::<(), devquery::workers::WorkerError>(())
     /// ```
-    pub fn workers(&self, selectors: &[Selector]) -> Result<Vec<Worker<'_>>, WorkersError> {
-        self.count().map_err(WorkersError::Unreadable)?;
+    pub fn workers(&self, selectors: &[Selector]) -> Result<Vec<Worker<'_>>, WorkerError> {
+        self.count().map_err(WorkerError::Unreadable)?;
         let devices = if selectors.is_empty() { usable(self)? } else { named(self, selectors)? };
 
         let cpu = &self.host.cpu;
@@ -101,7 +102,7 @@ fn admit(inventory: &Inventory, device: &Gpu) -> Result<Uuid, String> {
     }
 }
 
-fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, WorkersError> {
+fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, WorkerError> {
     let (mut devices, mut reasons) = (Vec::new(), Vec::new());
     for device in inventory.devices() {
         match admit(inventory, device) {
@@ -109,21 +110,19 @@ fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, WorkersError> {
             Err(reason) => reasons.push(format!("{}: {reason}", device.label())),
         }
     }
-    devices.sort_by_key(|(device, _)| {
-        (device.cuda_ordinal.get().is_none(), device.cuda_ordinal.value())
-    });
-    if devices.is_empty() { Err(WorkersError::NoneUsable(reasons)) } else { Ok(devices) }
+    devices.sort_by_key(|(device, _)| device.cuda_rank());
+    if devices.is_empty() { Err(WorkerError::NoneUsable(reasons)) } else { Ok(devices) }
 }
 
 fn named<'a>(
     inventory: &'a Inventory,
     selectors: &[Selector],
-) -> Result<Vec<(&'a Gpu, Uuid)>, WorkersError> {
+) -> Result<Vec<(&'a Gpu, Uuid)>, WorkerError> {
     let mut devices = Vec::new();
     for selector in selectors {
         let device = inventory.find(selector)?;
-        let uuid = admit(inventory, device)
-            .map_err(|why| WorkersError::Unusable(selector.clone(), why))?;
+        let uuid =
+            admit(inventory, device).map_err(|why| WorkerError::Unusable(selector.clone(), why))?;
         if devices.iter().all(|&(_, other)| other != uuid) {
             devices.push((device, uuid));
         }

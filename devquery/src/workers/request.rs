@@ -3,20 +3,22 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Worker, WorkersError};
+use super::{Worker, WorkerError};
 use crate::os::env;
 use crate::{Inventory, ParseError, Selector};
 
 /// Chooses the workers' devices from the first source that names any: the caller,
 /// `DEVQUERY_DEVICES`, or the host's entry in a config. Failing those, it takes every usable one.
 ///
-/// ```no_run
-/// use devquery::{Query, WorkerRequest};
+/// ```
+/// use devquery::Query;
+/// use devquery::workers::WorkerRequest;
 ///
 /// let host = Query::new().health().topology().run();
-/// let plan = WorkerRequest::new().plan(&host)?;
-/// println!("{} workers, from {}", plan.workers.len(), plan.source);
-/// # Ok::<(), devquery::WorkersError>(())
+/// match WorkerRequest::new().plan(&host) {
+///     Ok(plan) => println!("{} workers, from {}", plan.workers.len(), plan.source),
+///     Err(error) => eprintln!("{error}"),
+/// }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -122,12 +124,12 @@ impl WorkerRequest {
     pub fn resolve(
         &self,
         #[cfg_attr(not(feature = "config"), expect(unused_variables))] host: Option<&str>,
-    ) -> Result<(WorkerSource, Vec<Selector>), WorkersError> {
+    ) -> Result<(WorkerSource, Vec<Selector>), WorkerError> {
         if !self.devices.is_empty() {
             return Ok((WorkerSource::Arguments, self.devices.clone()));
         }
         if let Some(devices) = self.variable.clone() {
-            return Ok((WorkerSource::Environment, devices.map_err(WorkersError::Variable)?));
+            return Ok((WorkerSource::Environment, devices.map_err(WorkerError::Variable)?));
         }
         #[cfg(feature = "config")]
         if let Some(config) = self.lookup.load()? {
@@ -137,7 +139,7 @@ impl WorkerRequest {
             };
             let source = WorkerSource::Config { path, line: entry.line };
             if entry.devices.is_empty() {
-                return Err(WorkersError::NoneListed(source));
+                return Err(WorkerError::NoneListed(source));
             }
             return Ok((source, entry.devices.clone()));
         }
@@ -146,7 +148,7 @@ impl WorkerRequest {
 
     /// [Resolves](Self::resolve) the devices for the inventory's host, and gives them
     /// [workers](Inventory::workers).
-    pub fn plan<'a>(&self, inventory: &'a Inventory) -> Result<WorkerPlan<'a>, WorkersError> {
+    pub fn plan<'a>(&self, inventory: &'a Inventory) -> Result<WorkerPlan<'a>, WorkerError> {
         let (source, devices) = self.resolve(inventory.host.name.as_deref())?;
         Ok(WorkerPlan { source, workers: inventory.workers(&devices)? })
     }

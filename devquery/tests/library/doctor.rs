@@ -1,8 +1,9 @@
 //! Diagnosis as a function of saved data.
 
+use devquery::doctor::{FindingKind, Verdict};
 use devquery::doctor::{FindingSeverity, Layer};
 use devquery::evidence::Access;
-use devquery::{DeviceOrder, FindingKind, Inventory, Mode, Verdict};
+use devquery::{DeviceOrder, Inventory, Mode};
 use devquery_sim::{Fault, Host};
 
 use crate::query;

@@ -1,4 +1,4 @@
-use devquery::{Request, ReserveError};
+use devquery::jobs::{Request, ReserveError};
 use devquery_sim::Host;
 
 use crate::query;

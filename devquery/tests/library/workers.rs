@@ -106,7 +106,7 @@ fn shares_are_disjoint_local_allowed_and_whole() {
 
 #[cfg(feature = "config")]
 mod config {
-    use devquery::WorkerRequest;
+    use devquery::workers::WorkerRequest;
 
     /// The devices of `host`, or the error without the file's name.
     fn devices(config: impl AsRef<[u8]>, host: &str) -> String {

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
-use std::{fmt, io, thread};
+use std::{io, thread};
 
 use super::Reservation;
 use super::ledger::{Ledger, Ticket};
-use crate::{Allowance, Choice, Gpu, Hindrance, Inventory, Problem, Query, Request, Severity};
+use crate::jobs::{Allowance, Hindrance, Request, Shortage};
+use crate::{Gpu, Inventory, Problem, Query, Severity};
 
 /// Looking at the locks is cheap. Asking the driver is not, with many requests waiting.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
@@ -28,59 +29,21 @@ pub enum ReserveError {
     Locks(#[from] io::Error),
 }
 
-/// Too few free devices, and what is wrong with the others.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Shortage {
-    /// How many were asked for.
-    pub wanted: usize,
-    /// How many are free.
-    pub free: usize,
-    /// The [label](Gpu::label) of each of the others, and its hindrance.
-    pub hindered: Vec<(String, Hindrance)>,
-}
-
-impl Shortage {
-    /// Whether enough devices would be free if other jobs ended.
-    pub fn can_pass(&self) -> bool {
-        self.free + self.hindered.iter().filter(|(_, hindrance)| hindrance.is_passing()).count()
-            >= self.wanted
-    }
-}
-
-impl fmt::Display for Shortage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "too few free devices: {} wanted, {} free", self.wanted, self.free)
-    }
-}
-
-impl std::error::Error for Shortage {}
-
 impl Request {
-    /// What a choice for this request lacks, if anything.
-    pub fn shortage(&self, choice: &Choice<'_>) -> Option<Shortage> {
-        let hindered = choice
-            .considered
-            .iter()
-            .filter_map(|(device, hindrance)| Some((device.label(), hindrance.clone()?)));
-        let hindered: Vec<_> = hindered.collect();
-        let free = choice.considered.len() - hindered.len();
-        (choice.devices.len() < self.count).then_some(Shortage {
-            wanted: self.count,
-            free,
-            hindered,
-        })
-    }
-
     /// Chooses from the host that `query` asks and reserves, all or nothing.
     ///
-    /// ```no_run
-    /// use devquery::{Mode, Query, Request};
+    /// ```
+    /// use devquery::Query;
+    /// use devquery::jobs::Request;
     ///
-    /// let gpus = Request::new().count(2).reserve(&Query::new().mode(Mode::Isolated))?;
-    /// std::process::Command::new("./train").env("CUDA_VISIBLE_DEVICES", gpus.mask()).status()?;
-    /// drop(gpus);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// let query = Query::new();
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let query = query.lock_dir(folder.path());
+    /// match Request::new().count(2).reserve(&query) {
+    ///     // They stay reserved until `gpus` is dropped.
+    ///     Ok(gpus) => println!("CUDA_VISIBLE_DEVICES={}", gpus.mask()),
+    ///     Err(error) => eprintln!("{error}"),
+    /// }
     /// ```
     pub fn reserve(&self, query: &Query) -> Result<Reservation, ReserveError> {
         self.reserve_waiting(query, Some(Duration::ZERO), |_| ControlFlow::Break(()))
@@ -120,20 +83,21 @@ impl Request {
             let turn = ledger.take_turn()?;
             ledger.mark(&mut inventory, ticket);
             let choice = request.choose(&inventory);
-            let Some(shortage) = request.shortage(&choice) else {
+            let Some(shortage) = choice.shortage() else {
                 match take(&ledger, &choice.devices)? {
                     Some(reservation) => return Ok(reservation),
                     None => continue,
                 }
             };
-            if !shortage.can_pass() || patience.is_some_and(|patience| began.elapsed() >= patience)
+            if !shortage.is_temporary()
+                || patience.is_some_and(|patience| began.elapsed() >= patience)
             {
                 return Err(ReserveError::TooFew(shortage));
             }
             let wanted = choice
                 .considered
                 .iter()
-                .filter(|(_, hindrance)| hindrance.as_ref().is_none_or(Hindrance::is_passing));
+                .filter(|(_, hindrance)| hindrance.as_ref().is_none_or(Hindrance::is_temporary));
             for uuid in wanted.filter_map(|(device, _)| device.uuid.value()) {
                 if !queued.contains_key(&uuid) {
                     queued.extend(ledger.queue(uuid, ticket)?.map(|lock| (uuid, lock)));

@@ -116,7 +116,7 @@ impl Gpu {
 
 impl Hindrance {
     /// Whether it ends when other jobs do.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_temporary(&self) -> bool {
         use Hindrance::*;
         matches!(
             self,
@@ -128,7 +128,7 @@ impl Hindrance {
 impl fmt::Display for Hindrance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Hidden(reason) => write!(f, "hidden, because {}", reason.describe()),
+            Self::Hidden(reason) => write!(f, "hidden, because {}", reason.description()),
             Self::UnknownVisibility => f.write_str("it is not known whether CUDA can use it"),
             Self::Failed => f.write_str("it is lost, or does not answer"),
             Self::Faulty(fault) => write!(f, "faulty: it has {fault}"),

@@ -18,7 +18,8 @@ const CONTEXT_BYTES: u64 = 64 << 20;
 /// [`max_utilization_percent`](Self::max_utilization_percent) replaces both tests.
 ///
 /// ```
-/// use devquery::{Inventory, Request};
+/// use devquery::jobs::Request;
+/// use devquery::Inventory;
 ///
 /// let host = Inventory::demo();
 /// let choice = Request::new().min_free_bytes(40 << 30).choose(&host);

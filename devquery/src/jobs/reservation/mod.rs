@@ -11,12 +11,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use reserve::{ReserveError, Shortage};
+pub use reserve::ReserveError;
 
 use crate::{CpuSet, CudaEnvironment, Gpu, Holder, Inventory, Query};
 use ledger::{Ledger, Lock, Ticket};
 
-/// Devices that no other [`Request`](crate::Request) on this host will take, until this is dropped
+/// Devices that no other [`Request`](crate::jobs::Request) on this host will take, until this is dropped
 /// or the process ends.
 #[derive(Debug)]
 #[must_use = "dropping it frees the devices"]
@@ -33,7 +33,7 @@ impl Reservation {
 
     /// The value of `CUDA_VISIBLE_DEVICES` that gives a process these devices.
     pub fn mask(&self) -> String {
-        crate::pick::mask_of(&self.devices)
+        crate::jobs::pick::mask_of(&self.devices)
     }
 
     /// The allowed CPUs that are local to any of them, if the query read the topology.

@@ -6,7 +6,7 @@ use crate::ParseError;
 /// are the same. A number needs a unit, unless it is zero: a bare `40` could mean anything.
 ///
 /// ```
-/// assert_eq!(devquery::parse_size("0.5T"), Ok(512 << 30));
+/// assert_eq!(devquery::jobs::parse_size("0.5T"), Ok(512 << 30));
 /// ```
 pub fn parse_size(text: &str) -> Result<u64, ParseError> {
     parse(&text.trim().to_ascii_lowercase())

@@ -3,12 +3,14 @@
 mod group;
 mod hindrance;
 mod request;
+mod shortage;
 mod size;
 
 use std::cmp::Reverse;
 
 pub use hindrance::Hindrance;
 pub use request::{Allowance, Request};
+pub use shortage::Shortage;
 pub use size::parse_size;
 
 use crate::{DeviceOrder, ErrorKind, Gpu, Inventory, Metric, Problem, Uuid};
@@ -21,6 +23,7 @@ pub struct Choice<'a> {
     pub devices: Vec<&'a Gpu>,
     /// Every device, with what rules it out. One with no hindrance that was not taken ranked lower.
     pub considered: Vec<(&'a Gpu, Option<Hindrance>)>,
+    wanted: usize,
 }
 
 impl Request {
@@ -70,10 +73,8 @@ impl Request {
         } else {
             group::best(inventory, &ranked, self.count)
         };
-        devices.sort_by_key(|device| {
-            (device.cuda_ordinal.get().is_none(), device.cuda_ordinal.value())
-        });
-        Choice { devices, considered }
+        devices.sort_by_key(|device| device.cuda_rank());
+        Choice { devices, considered, wanted: self.count }
     }
 }
 

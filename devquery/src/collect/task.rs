@@ -1,0 +1,101 @@
+//! The questions that a collector takes.
+
+use super::from_topology::Question;
+use crate::metric::MetricSet;
+use crate::{Api, CudaOrdinal, Detail, Gpu, NvmlIndex, Reading, Reason, Uuid};
+
+/// One step of a query. It concerns one library or one device.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Task {
+    StartNvml,
+    IdentifyNvml(NvmlIndex),
+    /// Takes the baselines of the metrics that are measured between two samples.
+    PrimeMetrics(Target, MetricSet),
+    ReadMetrics(Target, MetricSet),
+    ReadProcesses(Target),
+    ReadTopology(NvmlIndex, Question),
+    /// Loads libcuda without starting it.
+    LoadCuda,
+    StartCuda,
+    IdentifyCuda(CudaOrdinal),
+    ReadProperties(CudaOrdinal, Detail),
+    #[cfg(feature = "cudart")]
+    TryRuntime,
+}
+
+/// A device as NVML numbers it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Target {
+    pub(crate) index: NvmlIndex,
+    pub(crate) slice: Option<u32>,
+    /// What it should be. A new helper numbers the GPUs afresh, and one may have vanished.
+    pub(crate) uuid: Option<Uuid>,
+}
+
+impl From<NvmlIndex> for Target {
+    fn from(index: NvmlIndex) -> Self {
+        Self { index, slice: None, uuid: None }
+    }
+}
+
+impl Target {
+    pub(crate) fn of(device: &Gpu) -> Reading<Self> {
+        device.nvml_index.map(|index| Self {
+            index,
+            slice: device.mig_index,
+            uuid: device.uuid.value(),
+        })
+    }
+}
+
+impl Task {
+    /// The library that it calls.
+    pub(crate) fn api(&self) -> Api {
+        match self {
+            Self::LoadCuda | Self::StartCuda | Self::IdentifyCuda(_) | Self::ReadProperties(..) => {
+                Api::Cuda
+            }
+            #[cfg(feature = "cudart")]
+            Self::TryRuntime => Api::Cudart,
+            _ => Api::Nvml,
+        }
+    }
+
+    pub(super) fn is_about_a_device(&self) -> bool {
+        !matches!(self, Self::StartNvml | Self::LoadCuda | Self::StartCuda)
+            && self.api() != Api::Cudart
+    }
+
+    /// The task's device with every field that the task reads unavailable for `reason`.
+    pub(crate) fn unanswered(&self, reason: Reason) -> Gpu {
+        let mut gpu = Gpu::default();
+        match self {
+            Self::IdentifyNvml(_) | Self::IdentifyCuda(_) => {
+                gpu.uuid = Reading::Unavailable(reason);
+                gpu.name = Reading::Unavailable(reason);
+                gpu.compute_capability = Reading::Unavailable(reason);
+                gpu.pci_address = Reading::Unavailable(reason);
+                if let Self::IdentifyNvml(_) = self {
+                    gpu.minor = Reading::Unavailable(reason);
+                    gpu.mig_enabled = Reading::Unavailable(reason);
+                }
+            }
+            Self::ReadMetrics(_, metrics) => {
+                gpu.metrics =
+                    metrics.iter().map(|metric| (metric, Reading::Unavailable(reason))).collect();
+            }
+            Self::ReadProcesses(_) => {
+                gpu.processes = Reading::Unavailable(reason);
+                gpu.unattributed_memory_bytes = Reading::Unavailable(reason);
+            }
+            Self::ReadTopology(_, question) => question.leave_unanswered(&mut gpu, reason),
+            Self::ReadProperties(_, detail) => {
+                gpu.cuda = crate::cuda::Properties::unavailable(*detail, reason)
+            }
+            _ => {}
+        }
+        gpu
+    }
+}

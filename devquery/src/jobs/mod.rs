@@ -1,0 +1,10 @@
+//! Choosing free devices for a job, and reserving them.
+//!
+//! A [`Request`] says what the job needs. [`Request::choose`] only looks at an inventory, and
+//! [`Request::reserve`] also keeps other requests on this host from taking the same devices.
+
+pub(crate) mod pick;
+pub(crate) mod reservation;
+
+pub use pick::{Allowance, Choice, Hindrance, Request, Shortage, parse_size};
+pub use reservation::{Reservation, ReserveError};

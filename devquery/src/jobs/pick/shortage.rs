@@ -1,0 +1,44 @@
+//! What a choice lacks.
+
+use std::fmt;
+
+use super::{Choice, Hindrance};
+
+/// Too few free devices, and what is wrong with the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shortage {
+    /// How many were asked for.
+    pub wanted: usize,
+    /// How many are free.
+    pub free: usize,
+    /// The [label](crate::Gpu::label) of each of the others, and its hindrance.
+    pub hindered: Vec<(String, Hindrance)>,
+}
+
+impl Shortage {
+    /// Whether enough devices would be free if other jobs ended.
+    pub fn is_temporary(&self) -> bool {
+        self.free + self.hindered.iter().filter(|(_, hindrance)| hindrance.is_temporary()).count()
+            >= self.wanted
+    }
+}
+
+impl fmt::Display for Shortage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "too few free devices: {} wanted, {} free", self.wanted, self.free)
+    }
+}
+
+impl std::error::Error for Shortage {}
+
+impl Choice<'_> {
+    /// What the request lacks, if anything.
+    pub fn shortage(&self) -> Option<Shortage> {
+        let hindered = (self.considered.iter())
+            .filter_map(|(device, hindrance)| Some((device.label(), hindrance.clone()?)));
+        let hindered: Vec<_> = hindered.collect();
+        let (wanted, free) = (self.wanted, self.considered.len() - hindered.len());
+        (self.devices.len() < wanted).then_some(Shortage { wanted, free, hindered })
+    }
+}
