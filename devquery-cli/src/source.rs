@@ -2,10 +2,10 @@
 
 use std::io::{self, IsTerminal};
 
-use devquery::{Inventory, Mode, Poller, Query, SelectError, Selector};
+use devquery::{Gpu, Inventory, Mode, Poller, Query, SelectError, Selector};
 
 use crate::args::Global;
-use crate::exit::Failure;
+use crate::exit::{self, Exit, Failure};
 use crate::output;
 
 /// The host that `--demo` or `--from` asks for.
@@ -23,6 +23,28 @@ pub(crate) fn saved(global: &Global) -> Result<Option<Inventory>, Failure> {
 pub(crate) fn inventory(global: &Global, query: Query) -> Inventory {
     let query = live(global, query);
     global.saved.as_ref().map_or_else(|| query.run(), |saved| query.replay(saved))
+}
+
+/// As [`inventory`], with only the `devices` if any are named. One that is not found has been
+/// reported.
+pub(crate) fn narrowed(
+    global: &Global,
+    query: Query,
+    devices: &[Selector],
+) -> Result<Inventory, Exit> {
+    let inventory = inventory(global, query.devices(devices.to_vec()));
+    if devices.is_empty() {
+        return Ok(inventory);
+    }
+    inventory.narrowed(devices).map_err(|error| exit::no_match(&inventory, &error))
+}
+
+/// The `devices` in the order that they were named, or else every GPU.
+pub(crate) fn chosen<'a>(inventory: &'a Inventory, devices: &[Selector]) -> Vec<&'a Gpu> {
+    match inventory.select(devices) {
+        Ok(chosen) if !chosen.is_empty() => chosen,
+        _ => inventory.gpus.iter().collect(),
+    }
 }
 
 /// Polls the saved host, or else this one, for the `devices` or for all.

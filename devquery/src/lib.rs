@@ -46,6 +46,10 @@
     allow(dead_code, unused_imports, rustdoc::broken_intra_doc_links)
 )]
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 #[macro_use]
 mod ffi;
 #[macro_use]

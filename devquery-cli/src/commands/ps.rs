@@ -3,20 +3,17 @@
 use devquery::{Gpu, Inventory, Reading, Selector};
 
 use crate::args::{Devices, Global};
-use crate::exit::{self, Outcome};
+use crate::exit::Outcome;
 use crate::render::processes;
 use crate::{output, source};
 
 pub(crate) fn run(global: &Global, devices: &Devices) -> Outcome {
     let selectors = &devices.selectors;
-    let query = source::light_query(global).metrics([]).processes().devices(selectors.clone());
-    let mut inventory = source::inventory(global, query);
-    if !selectors.is_empty() {
-        inventory = match inventory.narrowed(selectors) {
-            Ok(narrowed) => narrowed,
-            Err(error) => return Ok(exit::no_match(&inventory, &error)),
-        };
-    }
+    let query = source::light_query(global).metrics([]).processes();
+    let inventory = match source::narrowed(global, query, selectors) {
+        Ok(inventory) => inventory,
+        Err(exit) => return Ok(exit),
+    };
     let holders = holders(&inventory, selectors);
     let exit = output::document(global, &inventory, || processes::table(&holders))?;
     let mut listed = holders.iter().filter_map(|device| device.processes.get()).flatten();
@@ -28,10 +25,7 @@ pub(crate) fn run(global: &Global, devices: &Devices) -> Outcome {
 
 /// The devices to list. Slices stand in for their GPU, whose list would repeat theirs.
 fn holders<'a>(inventory: &'a Inventory, selectors: &[Selector]) -> Vec<&'a Gpu> {
-    let chosen = match inventory.select(selectors) {
-        Ok(chosen) if !chosen.is_empty() => chosen,
-        _ => inventory.gpus.iter().collect(),
-    };
+    let chosen = source::chosen(inventory, selectors);
     let parts =
         |gpu: &'a Gpu| if gpu.mig.is_empty() { std::slice::from_ref(gpu) } else { &gpu.mig };
     chosen.into_iter().flat_map(parts).filter(|gpu| gpu.processes != Reading::NotAsked).collect()

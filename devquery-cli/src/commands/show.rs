@@ -3,7 +3,7 @@
 use devquery::{Detail, Gpu, Inventory, Metric, Query, Selector};
 
 use crate::args::{Devices, Global};
-use crate::exit::{self, Outcome};
+use crate::exit::Outcome;
 use crate::render::sheet::{Fields, Sheet};
 use crate::{output, render, source};
 
@@ -48,13 +48,10 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     let query = if args.verbose || global.json { query.topology() } else { query };
     let query = if args.verbose { query.processes() } else { query };
     let selectors = &args.devices.selectors;
-    let mut inventory = source::inventory(global, query.devices(selectors.clone()));
-    if !selectors.is_empty() {
-        inventory = match inventory.narrowed(selectors) {
-            Ok(narrowed) => narrowed,
-            Err(error) => return Ok(exit::no_match(&inventory, &error)),
-        };
-    }
+    let inventory = match source::narrowed(global, query, selectors) {
+        Ok(inventory) => inventory,
+        Err(exit) => return Ok(exit),
+    };
     output::document(global, &inventory, || render(&inventory, selectors, args.verbose))
 }
 
@@ -66,10 +63,7 @@ fn render(inventory: &Inventory, selectors: &[Selector], verbose: bool) -> Strin
     if verbose {
         host += &render::driver::libraries(&inventory.driver);
     }
-    let chosen = match inventory.select(selectors) {
-        Ok(chosen) if !chosen.is_empty() => chosen,
-        _ => inventory.gpus.iter().collect(),
-    };
+    let chosen = source::chosen(inventory, selectors);
     let gpus = chosen
         .into_iter()
         .flat_map(|gpu| [gpu].into_iter().chain(&gpu.mig))
