@@ -22,7 +22,7 @@ fn readings_are_in_base_units_and_labelled_by_uuid() {
     let mut host = Host::named("h100x4");
     host.gpus.truncate(1);
     host.gpus[0].utilization.as_mut().unwrap().gpu_percent = 37;
-    host.gpus[0].clocks_mhz.as_mut().unwrap().sm = 1980;
+    host.gpus[0].clocks_mhz.as_mut().unwrap().sm = Some(1980);
     host.gpus[0].name = "a\"b\\c\nd".into();
     let page = Server::devquery(&host.stage(), "").scrape();
     assert_eq!(values(&page, "gpu_utilization_ratio"), [0.37]);

@@ -58,6 +58,8 @@ pub struct Gpu {
     /// Whether the GPU has a MIG mode.
     #[serde(default)]
     pub mig_capable: bool,
+    /// The MIG mode after a reset; by default the one now.
+    pub mig_pending: Option<bool>,
     /// Present if MIG mode is on.
     pub mig: Option<Mig>,
     /// The memory size that CUDA reports.
@@ -170,13 +172,13 @@ pub struct Utilization {
 #[serde(deny_unknown_fields)]
 pub struct Clocks {
     /// The graphics engine.
-    pub graphics: u32,
+    pub graphics: Option<u32>,
     /// The multiprocessors.
-    pub sm: u32,
+    pub sm: Option<u32>,
     /// The memory.
-    pub memory: u32,
+    pub memory: Option<u32>,
     /// The video encoder and decoder.
-    pub video: u32,
+    pub video: Option<u32>,
 }
 
 impl Gpu {

@@ -72,21 +72,21 @@ groups! {
     /// Power in milliwatts, and energy.
     pub struct Power {
         /// The draw now.
-        pub instant_mw: u32,
+        pub instant_mw: Option<u32>,
         /// The draw over a second. Where it exists, it is what `GetPowerUsage` gives.
         pub average_mw: Option<u32>,
         /// The memory's average draw.
         pub memory_mw: Option<u32>,
         /// The requested limit.
-        pub limit_mw: u32,
+        pub limit_mw: Option<u32>,
         /// The limit in force; by default the requested one.
         pub enforced_limit_mw: Option<u32>,
         /// The limit at boot.
-        pub default_limit_mw: u32,
+        pub default_limit_mw: Option<u32>,
         /// The lowest that may be requested.
-        pub min_limit_mw: u32,
+        pub min_limit_mw: Option<u32>,
         /// The highest.
-        pub max_limit_mw: u32,
+        pub max_limit_mw: Option<u32>,
         /// The energy used before staging, in millijoules. It rises at the power drawn.
         pub energy_mj: Option<u64>,
     }
@@ -219,11 +219,11 @@ impl Counter {
 }
 
 impl Power {
-    pub(crate) fn usage_mw(&self) -> u32 {
-        self.average_mw.unwrap_or(self.instant_mw)
+    pub(crate) fn usage_mw(&self) -> Option<u32> {
+        self.average_mw.or(self.instant_mw)
     }
 
-    pub(crate) fn enforced_mw(&self) -> u32 {
-        self.enforced_limit_mw.unwrap_or(self.limit_mw)
+    pub(crate) fn enforced_mw(&self) -> Option<u32> {
+        self.enforced_limit_mw.or(self.limit_mw)
     }
 }

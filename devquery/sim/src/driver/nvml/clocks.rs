@@ -7,10 +7,10 @@ plain_arguments!(nvmlClockType_t);
 
 fn select(clocks: Option<Clocks>, domain: nvmlClockType_t) -> Status<c_uint> {
     supported(match domain {
-        nvmlClockType_t::NVML_CLOCK_GRAPHICS => clocks.map(|clocks| clocks.graphics),
-        nvmlClockType_t::NVML_CLOCK_SM => clocks.map(|clocks| clocks.sm),
-        nvmlClockType_t::NVML_CLOCK_MEM => clocks.map(|clocks| clocks.memory),
-        nvmlClockType_t::NVML_CLOCK_VIDEO => clocks.map(|clocks| clocks.video),
+        nvmlClockType_t::NVML_CLOCK_GRAPHICS => clocks.and_then(|clocks| clocks.graphics),
+        nvmlClockType_t::NVML_CLOCK_SM => clocks.and_then(|clocks| clocks.sm),
+        nvmlClockType_t::NVML_CLOCK_MEM => clocks.and_then(|clocks| clocks.memory),
+        nvmlClockType_t::NVML_CLOCK_VIDEO => clocks.and_then(|clocks| clocks.video),
         _ => return Err(Refusal::Invalid),
     })
 }

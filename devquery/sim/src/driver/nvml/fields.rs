@@ -99,12 +99,12 @@ fn read(sim: &Machine, device: &Device, id: u32, scope: c_uint) -> Status<Value>
             Unsigned(supported(power::of(device)?.memory_mw)?)
         }
         NVML_FI_DEV_POWER_AVERAGE => Unsigned(supported(power()?.average_mw)?),
-        NVML_FI_DEV_POWER_INSTANT => Unsigned(power()?.instant_mw),
-        NVML_FI_DEV_POWER_MIN_LIMIT => Unsigned(power()?.min_limit_mw),
-        NVML_FI_DEV_POWER_MAX_LIMIT => Unsigned(power()?.max_limit_mw),
-        NVML_FI_DEV_POWER_DEFAULT_LIMIT => Unsigned(power()?.default_limit_mw),
-        NVML_FI_DEV_POWER_CURRENT_LIMIT => Unsigned(power()?.enforced_mw()),
-        NVML_FI_DEV_POWER_REQUESTED_LIMIT => Unsigned(power()?.limit_mw),
+        NVML_FI_DEV_POWER_INSTANT => Unsigned(supported(power()?.instant_mw)?),
+        NVML_FI_DEV_POWER_MIN_LIMIT => Unsigned(supported(power()?.min_limit_mw)?),
+        NVML_FI_DEV_POWER_MAX_LIMIT => Unsigned(supported(power()?.max_limit_mw)?),
+        NVML_FI_DEV_POWER_DEFAULT_LIMIT => Unsigned(supported(power()?.default_limit_mw)?),
+        NVML_FI_DEV_POWER_CURRENT_LIMIT => Unsigned(supported(power()?.enforced_mw())?),
+        NVML_FI_DEV_POWER_REQUESTED_LIMIT => Unsigned(supported(power()?.limit_mw)?),
         NVML_FI_DEV_ENERGY => Long(power().and(power::energy(sim, device))?),
         NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION => Long(power::energy(sim, device)?),
 

@@ -19,7 +19,7 @@ exports! {
             None => supported(gpu.mig_capable.then_some(NVML_DEVICE_MIG_DISABLE))?,
         };
         current.write(mode)?;
-        pending.write(mode)
+        pending.write(gpu.mig_pending.map_or(mode, c_uint::from))
     }
 
     #[since(450)]

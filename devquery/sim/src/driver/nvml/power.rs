@@ -9,20 +9,20 @@ pub(super) fn of(device: &Device) -> Status<&'static Power> {
 
 pub(super) fn energy(sim: &Machine, device: &Device) -> Status<u64> {
     let power = of(device)?;
-    Ok(counters::risen(sim, supported(power.energy_mj)?, power.usage_mw().into()))
+    Ok(counters::risen(sim, supported(power.energy_mj)?, power.usage_mw().unwrap_or(0).into()))
 }
 
 exports! {
     fn nvmlDeviceGetPowerUsage(sim, handle: Handle, mw: Out<c_uint>) -> Status {
-        mw.write(of(handle.device(sim)?)?.usage_mw())
+        mw.write(supported(of(handle.device(sim)?)?.usage_mw())?)
     }
 
     fn nvmlDeviceGetPowerManagementLimit(sim, handle: Handle, mw: Out<c_uint>) -> Status {
-        mw.write(of(handle.device(sim)?)?.limit_mw)
+        mw.write(supported(of(handle.device(sim)?)?.limit_mw)?)
     }
 
     fn nvmlDeviceGetPowerManagementDefaultLimit(sim, handle: Handle, mw: Out<c_uint>) -> Status {
-        mw.write(of(handle.device(sim)?)?.default_limit_mw)
+        mw.write(supported(of(handle.device(sim)?)?.default_limit_mw)?)
     }
 
     fn nvmlDeviceGetPowerManagementLimitConstraints(
@@ -30,12 +30,12 @@ exports! {
     ) -> Status {
         let power = of(handle.device(sim)?)?;
         max.check()?;
-        min.write(power.min_limit_mw)?;
-        max.write(power.max_limit_mw)
+        min.write(supported(power.min_limit_mw)?)?;
+        max.write(supported(power.max_limit_mw)?)
     }
 
     fn nvmlDeviceGetEnforcedPowerLimit(sim, handle: Handle, mw: Out<c_uint>) -> Status {
-        mw.write(of(handle.device(sim)?)?.enforced_mw())
+        mw.write(supported(of(handle.device(sim)?)?.enforced_mw())?)
     }
 
     fn nvmlDeviceGetTotalEnergyConsumption(sim, handle: Handle, mj: Out<u64>) -> Status {
