@@ -28,6 +28,9 @@ enum Task {
     /// Run a command over a simulated host: sim HOST -- COMMAND...
     #[command(disable_help_flag = true)]
     Sim(forward::Arguments),
+    /// Compare devquery with output captured on real machines: conformance DIR
+    #[command(disable_help_flag = true)]
+    Conformance(forward::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,9 @@ fn main() -> ExitCode {
         Task::AbiCheck(arguments) => abi_check::run(&arguments),
         Task::BenchReport(arguments) => bench_report::run(&arguments),
         Task::Sim(_) => forward::run("devquery-sim", "devquery-sim").map(|never| match never {}),
+        Task::Conformance(_) => {
+            forward::run("devquery-verify", "conformance").map(|never| match never {})
+        }
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

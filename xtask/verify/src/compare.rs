@@ -65,22 +65,27 @@ impl Walk {
         Ok(())
     }
 
-    fn field(&mut self, device: &str, field: &Field, printed: &Printed, ours: &Value) {
-        let value = field.name.split('/').fold(ours, |object, key| &object[key]);
-        let key = field.name.rsplit('/').next().unwrap_or(field.name);
-        let reason = ours["unavailable"][key].as_str().unwrap_or("nothing");
-        let drift = match (self.moment, field.form) {
+    fn drift(&self, field: &Field, theirs: &Value) -> Drift {
+        match (self.moment, field.form) {
             (Moment::Near, _) => field.drift,
             // devquery times a counter for this, so it never comes out the same.
-            (Moment::Same, Form::KilobytesPerSecond) => Drift::Factor(2.0),
+            (Moment::Same, Form::KilobytesPerSecond) => {
+                Drift::By(theirs.as_f64().unwrap_or(0.0) / 2.0)
+            }
             (Moment::Same, _) => Drift::Fixed,
-        };
+        }
+    }
+
+    fn field(&mut self, device: &str, field: &Field, printed: &Printed, ours: &Value) {
+        let value = field.name.split('/').fold(ours, |object, key| &object[key]);
+        let owner = if field.name.starts_with("driver/") { &ours["driver"] } else { ours };
+        let reason = owner["unavailable"][field.key()].as_str().unwrap_or("nothing");
         let agree = match printed {
             Printed::Value(_) if self.branch < field.since && reason == "not_supported" => {
                 *self.result.beyond_nvml.entry(field.name.to_owned()).or_default() += 1;
                 return;
             }
-            Printed::Value(theirs) => field.agrees(theirs, value, drift),
+            Printed::Value(theirs) => field.agrees(theirs, value, self.drift(field, theirs)),
             Printed::Unsupported | Printed::Denied => {
                 self.result.unavailable += 1;
                 value.is_null() && reason == printed.to_string()

@@ -68,6 +68,11 @@ pub enum Printed {
 }
 
 impl Field {
+    /// The last part of its name.
+    pub fn key(&self) -> &'static str {
+        self.name.rsplit('/').next().unwrap_or(self.name)
+    }
+
     /// Reads the field from a GPU, a slice or the root. `None` if this driver does not print it.
     pub fn read(&self, node: &Node) -> Result<Option<Printed>> {
         let mut result = None;

@@ -2,69 +2,15 @@
 //!
 //! A path spells each name as the text does, and then as the XML and other drivers do.
 
-use crate::field::Drift::{self, By, Factor, Fixed, Free};
+#[macro_use]
+mod terms;
+
+use crate::field::Drift::{self, By, Fixed, Free};
 use crate::field::Field;
 use crate::field::Form::{
-    self, Address, Flag, Hex, KilobytesPerSecond, Mebibytes, Text, Version, Watts, Whole, Words,
+    self, Address, Hex, KilobytesPerSecond, Mebibytes, Text, Version, Watts, Whole,
 };
-
-const COUNT: Form = Whole("", "");
-const PERCENT: Form = Whole("", " %");
-const CELSIUS: Form = Whole("", " C");
-const MEGAHERTZ: Form = Whole("", " MHz");
-const LANES: Form = Whole("", "x");
-const ENABLED: Form = Flag("Enabled", "Disabled");
-const ACTIVE: Form = Flag("Active", "Not Active");
-const YES: Form = Flag("Yes", "No");
-#[rustfmt::skip]
-const FABRIC: Form = Words(&[
-    ("Not Started", "not_started"), ("In Progress", "in_progress"), ("Completed", "completed"),
-]);
-#[rustfmt::skip]
-const COMPUTE_MODES: Form = Words(&[
-    ("Default", "default"), ("Prohibited", "prohibited"), ("Exclusive_Process", "exclusive_process"),
-]);
-#[rustfmt::skip]
-const VIRTUALIZATION: Form = Words(&[
-    ("None", "none"), ("Pass-Through", "passthrough"), ("VGPU", "vgpu"),
-    ("Host VGPU", "host_vgpu"), ("Host VSGA", "host_vsga"),
-]);
-
-/// Room for a CUDA context to come or go.
-const MEMORY: Drift = By(1_073_741_824.0);
-const HEAT: Drift = By(10.0);
-const DRAW: Drift = Factor(10.0);
-const CLOCK: Drift = Factor(50.0);
-const EVENTS: Drift = By(100.0);
-
-#[rustfmt::skip]
-macro_rules! reason {
-    ($text:literal, $xml:literal) => {&[
-        concat!("clocks_event_reasons|clocks_throttle_reasons/", $text),
-        concat!("clocks_event_reasons/clocks_event_reason_", $xml),
-        concat!("clocks_throttle_reasons/clocks_throttle_reason_", $xml),
-    ]};
-}
-
-/// From Turing on, nvidia-smi prints the parts of an error count and not the total.
-#[rustfmt::skip]
-macro_rules! corrected {
-    ($period:literal) => {&[
-        concat!("ecc_errors/", $period, "/single_bit/total"),
-        concat!("ecc_errors/", $period, "/sram_correctable"),
-        concat!("ecc_errors/", $period, "/dram_correctable"),
-    ]};
-}
-
-#[rustfmt::skip]
-macro_rules! uncorrected {
-    ($period:literal) => {&[
-        concat!("ecc_errors/", $period, "/double_bit/total"),
-        concat!("ecc_errors/", $period, "/sram_uncorrectable|sram_uncorrectable_parity"),
-        concat!("ecc_errors/", $period, "/sram_uncorrectable_sec_ded|sram_uncorrectable_secded"),
-        concat!("ecc_errors/", $period, "/dram_uncorrectable"),
-    ]};
-}
+use terms::*;
 
 const fn field(name: &'static str, form: Form, drift: Drift, paths: &'static [&str]) -> Field {
     Field { name, drift, since: 0, paths, form }

@@ -1,0 +1,145 @@
+//! Compares `devquery smi` with the CSV that nvidia-smi printed a moment after its `-q`.
+
+use anyhow::{Context, Result};
+use devquery_verify::Log;
+
+use super::{Devquery, Tally};
+use crate::records::Csv;
+
+/// The starts of the names of the fields that move.
+const MOVING: &[&str] = &[
+    "timestamp",
+    "pcie.link.gen.current",
+    "pcie.link.gen.gpucurrent",
+    "pcie.link.width.current",
+    "fan.speed",
+    "pstate",
+    "clocks_event_reasons.",
+    "clocks_throttle_reasons.",
+    "memory.used",
+    "memory.free",
+    "utilization.",
+    "ecc.errors.",
+    "temperature.",
+    "power.draw",
+    "clocks.current.",
+    "used_gpu_memory",
+];
+
+/// `-q` does not print this one, so the simulator has it from the CSV.
+const GIVEN: &str = "compute_cap";
+
+pub(super) fn compare_gpus(theirs: &Csv, devquery: &Devquery<'_>, tally: &mut Tally) -> Result<()> {
+    let ours = ask("query-gpu", theirs, devquery, tally)?;
+    tally.independent.equal("host", "--query-gpu rows", theirs.rows.len(), ours.rows.len());
+    for row in 0..theirs.rows.len() {
+        compare_row("query-gpu", &format!("GPU {row}"), (theirs, row), (&ours, row), tally);
+    }
+    Ok(())
+}
+
+/// Processes come and go, so those that `-q` did not have are left out.
+pub(super) fn compare_apps(
+    theirs: &Csv,
+    log: &Log,
+    devquery: &Devquery<'_>,
+    tally: &mut Tally,
+) -> Result<()> {
+    let ours = ask("query-compute-apps", theirs, devquery, tally)?;
+    let processes = log.gpus().into_iter().map(|gpu| gpu.processes());
+    let processes = processes.collect::<Result<Vec<_>>>()?.concat();
+    for row in 0..theirs.rows.len() {
+        let Some(pid) = theirs.cell(row, "pid") else { continue };
+        if processes.iter().any(|process| process.pid.to_string() == pid) {
+            let is_it = |&other: &usize| {
+                ["pid", "gpu_bus_id"]
+                    .iter()
+                    .all(|key| ours.cell(other, key) == theirs.cell(row, key))
+            };
+            let other = (0..ours.rows.len()).find(is_it).unwrap_or(ours.rows.len());
+            let device = format!("pid {pid}");
+            compare_row("query-compute-apps", &device, (theirs, row), (&ours, other), tally);
+        }
+    }
+    Ok(())
+}
+
+/// Asks for those of their fields that devquery has, and compares the headers.
+fn ask(flag: &str, theirs: &Csv, devquery: &Devquery<'_>, tally: &mut Tally) -> Result<Csv> {
+    let help = devquery.run(&["smi", &format!("--help-{flag}")])?;
+    let known = theirs.names.iter().filter(|name| help.contains(&format!("\"{name}\"")));
+    let names = Vec::from_iter(known.map(String::as_str)).join(",");
+    let output = devquery.run(&["smi", &format!("--{flag}={names}"), "--format=csv"])?;
+    let ours = Csv::parse(&names, &output).with_context(|| format!("devquery smi --{flag}"))?;
+    let expected = ours.names.iter().filter_map(|name| theirs.column(name));
+    for (column, title) in expected.zip(&ours.header) {
+        tally.independent.equal("host", &format!("--{flag} header"), &theirs.header[column], title);
+    }
+    Ok(ours)
+}
+
+fn compare_row(
+    flag: &str,
+    device: &str,
+    theirs: (&Csv, usize),
+    ours: (&Csv, usize),
+    tally: &mut Tally,
+) {
+    for name in &ours.0.names {
+        let [theirs, ours] =
+            [theirs, ours].map(|(csv, row)| csv.cell(row, name).unwrap_or("no row"));
+        let (result, agree) = if MOVING.iter().any(|start| name.starts_with(start)) {
+            (&mut tally.by_format, shape(theirs) == shape(ours))
+        } else if name == GIVEN {
+            (&mut tally.round_trip, theirs == ours)
+        } else {
+            (&mut tally.independent, theirs == ours)
+        };
+        result.unavailable += usize::from(theirs.contains("N/A"));
+        result.record(device, &format!("--{flag}={name}"), agree, theirs, ours);
+    }
+}
+
+/// A cell without its value: what is left is its unit, its decimals, and whether it is `N/A`.
+fn shape(cell: &str) -> String {
+    let blank = |text: &str, is_digit: fn(char) -> bool| text.replace(is_digit, "9");
+    if let Some(digits) = cell.strip_prefix("0x") {
+        return format!("0x{}", blank(digits, |c| matches!(c, '0'..='9' | 'A'..='F')));
+    }
+    let cell = blank(cell.strip_prefix("Not ").unwrap_or(cell), |c| c.is_ascii_digit());
+    match cell.strip_prefix('P').unwrap_or(&cell).trim_start_matches('-').strip_prefix('9') {
+        Some(rest) if !rest.contains('/') => {
+            let prefix = if cell.starts_with('P') { "P" } else { "" };
+            format!("{prefix}9{}", rest.trim_start_matches('9'))
+        }
+        _ => cell,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shape;
+
+    #[test]
+    fn a_shape_keeps_the_format_and_drops_the_value() {
+        let cases = [
+            ("7.50 W", "312.04 W", true),
+            ("7.50 W", "7.5 W", false),
+            ("7.50 W", "7.50", false),
+            ("P0", "P12", true),
+            ("P0", "0", false),
+            ("-3", "41", true),
+            ("Active", "Not Active", true),
+            ("N/A", "[N/A]", false),
+            ("0 %", "[N/A]", false),
+            ("0x00A1", "0x0004", true),
+            ("0x00A1", "0x00a1", false),
+            ("0x00A1", "0xA1", false),
+            ("2020/01/02 03:04:05.678", "2031/11/12 13:14:15.000", true),
+            ("2020/01/02 03:04:05.678", "20/01/02 03:04:05.678", false),
+        ];
+        for (a, b, same) in cases {
+            assert_eq!(shape(a) == shape(b), same, "{a} and {b}");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Runs devquery over a simulated machine, and compares its answers with the machine's records.
+
+mod csv;
+mod cuda;
+mod sections;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use devquery_sim::Sim;
+use devquery_verify::{Comparison, Mismatch, Moment};
+use serde_json::Value;
+
+use crate::host;
+use crate::records::{Capture, State};
+
+/// The comparisons for one machine, by what they prove.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(crate) gpus: usize,
+    /// The simulator was given the expected value.
+    round_trip: Comparison,
+    /// The expected value is from a record that the simulator was not given.
+    independent: Comparison,
+    /// Likewise, but it moves and was read at another moment.
+    by_format: Comparison,
+}
+
+impl Tally {
+    pub(crate) fn parts(&self) -> [&Comparison; 3] {
+        [&self.round_trip, &self.independent, &self.by_format]
+    }
+
+    pub(crate) fn mismatches(&self) -> impl Iterator<Item = &Mismatch> {
+        self.parts().into_iter().flat_map(|part| &part.mismatches)
+    }
+
+    /// Adds the comparisons of one state, whose name then marks its mismatches.
+    fn absorb(&mut self, state: &str, other: Self) {
+        self.gpus = other.gpus;
+        let parts = [
+            (&mut self.round_trip, other.round_trip),
+            (&mut self.independent, other.independent),
+            (&mut self.by_format, other.by_format),
+        ];
+        for (sum, mut part) in parts {
+            for mismatch in part.mismatches.iter_mut().filter(|_| !state.is_empty()) {
+                mismatch.device = format!("{state}, {}", mismatch.device);
+            }
+            sum.merge(part);
+        }
+    }
+}
+
+/// The real command on a staged host.
+struct Devquery<'a> {
+    sim: Sim,
+    path: &'a Path,
+}
+
+impl Devquery<'_> {
+    /// What it prints. Any failure is an error, since each captured machine worked.
+    fn run(&self, arguments: &[&str]) -> Result<String> {
+        let output = self.sim.command(self.path).args(arguments).output();
+        let output = output.with_context(|| format!("cannot run {:?}", self.path))?;
+        let errors = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "devquery {}: {}: {errors}", arguments[0], output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    fn snapshot(&self) -> Result<Value> {
+        serde_json::from_str(&self.run(&["snapshot"])?).context("devquery printed no snapshot")
+    }
+}
+
+pub(crate) fn machine(capture: &Capture, path: &Path) -> Result<Tally> {
+    let mut tally = Tally::default();
+    for state in &capture.states {
+        tally.absorb(&state.name, one_state(capture, state, path)?);
+    }
+    if let (Some(query), []) = (&capture.device_query, &capture.states[..]) {
+        let devquery =
+            Devquery { sim: host::from_device_query(capture, query)?.try_stage()?, path };
+        tally.gpus = query.devices.len();
+        cuda::compare(query, &devquery.snapshot()?, false, &mut tally);
+    }
+    Ok(tally)
+}
+
+fn one_state(capture: &Capture, state: &State, path: &Path) -> Result<Tally> {
+    let devquery = Devquery { sim: host::from_state(capture, state)?.try_stage()?, path };
+    let snapshot = devquery.snapshot()?;
+    let mut tally = Tally {
+        gpus: state.log.gpus().len(),
+        round_trip: devquery_verify::compare(&state.log, &snapshot, Moment::Same)?,
+        ..Tally::default()
+    };
+    processes(state, &snapshot, &mut tally.round_trip)?;
+    if let Some(query) = &capture.device_query {
+        cuda::compare(query, &snapshot, true, &mut tally);
+    }
+    if let Some(theirs) = &state.gpus {
+        csv::compare_gpus(theirs, &devquery, &mut tally)?;
+    }
+    if let Some(theirs) = &state.apps {
+        csv::compare_apps(theirs, &state.log, &devquery, &mut tally)?;
+    }
+    sections::compare(&capture.sections, &devquery, &snapshot, &mut tally)?;
+    Ok(tally)
+}
+
+fn processes(state: &State, snapshot: &Value, result: &mut Comparison) -> Result<()> {
+    for (index, node) in state.log.gpus().into_iter().enumerate() {
+        let gpu = &snapshot["gpus"][index];
+        let slices = list(&gpu["mig"]);
+        let devices = if slices.is_empty() { std::slice::from_ref(gpu) } else { slices };
+        let ours = Vec::from_iter(devices.iter().flat_map(|device| list(&device["processes"])));
+        let theirs = node.processes()?;
+        result.equal(&format!("GPU {index}"), "process_count", theirs.len(), ours.len());
+        for process in theirs {
+            let device = format!("GPU {index} pid {}", process.pid);
+            let ours = ours.iter().find(|ours| ours["pid"] == process.pid);
+            let fields = [
+                ("name", process.name.into()),
+                ("kinds", process.kinds.into()),
+                ("memory_bytes", process.memory_bytes.into()),
+            ];
+            for (key, theirs) in fields {
+                let ours = ours.map_or(&Value::Null, |ours| &ours[key]);
+                result.equal(&device, &format!("processes/{key}"), &theirs, ours);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn list(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
