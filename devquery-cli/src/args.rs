@@ -1,21 +1,37 @@
 //! The command line, as typed.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 use devquery::{Inventory, Selector};
 
-use crate::commands::{doctor, list, pick, run, serve, show, smi, snapshot, watch};
+use crate::commands::{completions, doctor, list, pick, run, serve, show, smi, snapshot, watch};
 
 /// Which NVIDIA GPUs this host has, which ones CUDA will use, and how they are doing
 #[derive(Parser)]
-#[command(name = "devquery", version, after_long_help = crate::exit::HELP)]
+#[command(name = "devquery", version, after_long_help = crate::exit::help())]
 pub(crate) struct Args {
     #[command(flatten)]
-    pub(crate) global: Global,
+    list: list::Args,
+    #[command(flatten)]
+    global: Global,
     #[command(subcommand)]
-    pub(crate) command: Option<Command>,
+    command: Option<Command>,
+}
+
+/// The global options and the command, which is `list` where none is named.
+pub(crate) fn parse(arguments: &[OsString]) -> Result<(Global, Command), clap::Error> {
+    let Args { list, global, command } = Args::try_parse_from(arguments)?;
+    let conflict = |message| Err(Args::command().error(ErrorKind::ArgumentConflict, message));
+    match command {
+        None | Some(Command::List(list::Args { kind: None })) => Ok((global, Command::List(list))),
+        Some(command) if list.kind.is_none() => Ok((global, command)),
+        Some(Command::List(_)) => conflict("the argument '--type' cannot be used twice"),
+        Some(_) => conflict("the argument '--type' can be used only with 'list'"),
+    }
 }
 
 #[derive(clap::Args)]
@@ -75,12 +91,10 @@ pub(crate) enum Command {
     Run(run::Args),
     /// Answer -L and --query-… as nvidia-smi does, with its exit codes
     Smi(smi::Args),
-}
-
-impl Default for Command {
-    fn default() -> Self {
-        Self::List(list::Args::default())
-    }
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Args),
+    /// Print the manual page, to read with man -l -
+    Man,
 }
 
 #[derive(clap::Args)]

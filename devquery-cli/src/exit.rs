@@ -8,14 +8,22 @@ use devquery::{Inventory, SelectError, Severity};
 
 use crate::output;
 
-pub(crate) const HELP: &str = "\
-Exit codes:
-  0  answered, also on a host with no GPU
-  1  answered in part, or another failure
-  2  bad argument or input file
-  3  a driver is present but unusable
-  4  no device matches
-run exits as its command does, or with 125, 126 or 127 if that does not start";
+/// Each exit code and its meaning, for `--help` and the manual page.
+pub(crate) const CODES: [(Exit, &str); 5] = [
+    (Exit::ANSWERED, "answered, also on a host with no GPU"),
+    (Exit::PARTIAL, "answered in part, or another failure"),
+    (Exit::USAGE, "bad argument or input file"),
+    (Exit::UNUSABLE, "a driver is present but unusable"),
+    (Exit::NO_MATCH, "no device matches"),
+];
+
+pub(crate) const CODES_OF_RUN: &str =
+    "run exits as its command does, or with 125, 126 or 127 if that does not start";
+
+pub(crate) fn help() -> String {
+    let codes = CODES.map(|(Exit(code), meaning)| format!("  {code}  {meaning}\n"));
+    format!("Exit codes:\n{}{CODES_OF_RUN}", codes.concat())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Exit(pub(crate) u8);

@@ -10,15 +10,15 @@ mod source;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
-use args::{Args, Command};
+use args::{Args, Command, Global};
 
 fn main() -> ExitCode {
     devquery::run_helper_if_asked();
     let arguments: Vec<_> = commands::smi::respell(std::env::args_os()).collect();
-    match Args::try_parse_from(&arguments) {
-        Ok(args) => run(args).unwrap_or_else(exit::Failure::report).into(),
+    match args::parse(&arguments) {
+        Ok((global, command)) => run(global, command).unwrap_or_else(exit::Failure::report).into(),
         Err(error) => {
             let _ = error.print();
             let so_far = Args::command().ignore_errors(true).try_get_matches_from(arguments);
@@ -33,12 +33,12 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(Args { mut global, command }: Args) -> exit::Outcome {
+fn run(mut global: Global, command: Command) -> exit::Outcome {
     // `run` refuses a saved host itself, with its own exit code.
-    if !matches!(command, Some(Command::Run(_))) {
+    if !matches!(command, Command::Run(_)) {
         global.saved = source::saved(&global)?;
     }
-    match command.unwrap_or_default() {
+    match command {
         Command::Snapshot(args) => commands::snapshot::run(&global, &args),
         Command::Watch(_) | Command::Serve(_) if global.from.is_some() => {
             Err(exit::Failure::Input(
@@ -57,5 +57,7 @@ fn run(Args { mut global, command }: Args) -> exit::Outcome {
         Command::Workers(devices) => commands::workers::run(&global, &devices),
         Command::Watch(args) => commands::watch::run(&global, &args),
         Command::Serve(args) => commands::serve::run(&global, &args),
+        Command::Completions(args) => commands::completions::run(&args),
+        Command::Man => commands::man::run(),
     }
 }

@@ -1,5 +1,6 @@
 //! `devquery list`
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use devquery::{DeviceKind, Gpu, Inventory, MemorySource, Metric, OrdinalSource, Selector};
 
 use crate::args::Global;
@@ -7,11 +8,17 @@ use crate::exit::{Exit, Outcome};
 use crate::render::{self, cell, table, units};
 use crate::{output, source};
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
+#[group(skip)]
 pub(crate) struct Args {
     /// List one kind of device
-    #[arg(long = "type", value_name = "cpu|gpu|tpu")]
-    kind: Option<DeviceKind>,
+    #[arg(long = "type", value_name = "KIND", ignore_case = true, value_parser = kind())]
+    pub(crate) kind: Option<DeviceKind>,
+}
+
+/// The names are spelt out so that a shell can complete them.
+fn kind() -> impl TypedValueParser<Value = DeviceKind> {
+    PossibleValuesParser::new(["cpu", "gpu", "tpu"]).try_map(|name| name.parse())
 }
 
 pub(crate) fn run(global: &Global, args: &Args) -> Outcome {

@@ -1,8 +1,10 @@
 //! One module for each command: its arguments, its query and its text.
 
+pub(crate) mod completions;
 pub(crate) mod count;
 pub(crate) mod doctor;
 pub(crate) mod list;
+pub(crate) mod man;
 pub(crate) mod pick;
 pub(crate) mod ps;
 pub(crate) mod run;

@@ -12,6 +12,20 @@ fn the_table_shows_every_numbering() {
 }
 
 #[test]
+fn type_needs_no_command_and_suits_no_other() {
+    let sim = Host::named("mixed").stage();
+    let listed = run(&sim, "list --type gpu").exits(0).prints("NVIDIA L40S").stdout;
+    assert!(!listed.contains("CPU"));
+    for arguments in ["--type gpu", "--type=GPU", "--type gpu list"] {
+        assert_eq!(run(&sim, arguments).exits(0).stdout, listed, "{arguments}");
+    }
+    run(&sim, "--type fpga").exits(2).says("cpu, gpu, tpu");
+    run(&sim, "--type gpu list --type cpu").exits(2).says("twice");
+    run(&sim, "--type gpu count").exits(2).says("only with 'list'");
+    run(&sim, "--type gpu run true").exits(125).says("only with 'list'");
+}
+
+#[test]
 fn json_keeps_the_numberings_apart() {
     let json = run(&Host::named("permuted-minors").stage(), "list --json").exits(0).json();
     assert_eq!(json["schema"], 1);

@@ -3,11 +3,13 @@
 #![cfg(target_os = "linux")]
 
 mod background;
+mod completions;
 mod doctor;
 mod drivers;
 mod hangs;
 mod harness;
 mod list;
+mod man;
 mod nvidia_libraries;
 mod oddities;
 mod pick;
