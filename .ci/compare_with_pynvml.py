@@ -1,15 +1,11 @@
-"""Checks that NVIDIA's Python client reads the same values as devquery.
+"""Checks that NVIDIA's Python client reads the same values as devquery."""
 
-Usage: cargo xtask sim HOST -- python compare_with_pynvml.py PATH_TO_DEVQUERY
-"""
-
-import json
-import subprocess
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pynvml as nv
+
+from comparison import Json, Pair, compare, flat
 
 Handle = Any
 
@@ -64,25 +60,16 @@ def read(reader: Callable[[Handle], object], handle: Handle) -> object:
         return None
 
 
-def main(devquery: str) -> int:
-    document = json.loads(subprocess.check_output([devquery, "show", "-v", "--json"]))
+def pairs(document: Json) -> Iterator[Pair]:
     nv.nvmlInit()
-    pairs: list[tuple[str, object, object]] = [
-        ("driver", document["driver"]["version"], nv.nvmlSystemGetDriverVersion()),
-        ("count", len(document["gpus"]), nv.nvmlDeviceGetCount()),
-    ]
-    for index, gpu in enumerate(document["gpus"]):
+    yield "driver", document["driver"]["version"], nv.nvmlSystemGetDriverVersion()
+    yield "count", len(document["gpus"]), nv.nvmlDeviceGetCount()
+    for index, gpu in enumerate(map(flat, document["gpus"])):
         handle = nv.nvmlDeviceGetHandleByIndex(index)
-        ours = gpu | gpu["metrics"]
-        pairs += [(f"GPU {index} {key}", ours[key], read(f, handle)) for key, f in READERS.items()]
+        for key, reader in READERS.items():
+            yield f"GPU {index} {key}", gpu[key], read(reader, handle)
     nv.nvmlShutdown()
-
-    differences = [pair for pair in pairs if pair[1] != pair[2]]
-    for what, our_value, their_value in differences:
-        print(f"{what}: devquery reads {our_value!r}, nvidia-ml-py reads {their_value!r}")
-    print(f"{document['host']['name']}: {len(pairs)} values compared, {len(differences)} differ")
-    return 1 if differences else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    compare("nvidia-ml-py", pairs)
