@@ -15,15 +15,21 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-24.04
+    # NVIDIA's NVML and Prometheus come from Debian's packages.
+    container:
+      image: rust:1.95-bookworm
+      options: --init
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Install Rust
+      - name: Install what the image lacks
         run: |
-          rustup toolchain install stable --profile minimal --component clippy,rustfmt
-          rustup default stable
+          rustup component add clippy rustfmt
+          apt-get -qq update
+          apt-get -qq install --no-install-recommends python3-venv
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

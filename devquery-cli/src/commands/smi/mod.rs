@@ -2,21 +2,25 @@
 
 mod app_fields;
 mod csv;
+mod failure;
 mod gpu_fields;
+mod id;
+mod listing;
 
 use std::ffi::OsString;
-use std::fmt::Write;
 use std::time::Duration;
 
-use devquery::{
-    ErrorKind, Gpu, Inventory, LibraryState, Metric, Query, Selector, Severity, Ticker,
-};
+use devquery::{ErrorKind, Gpu, Inventory, Metric, Query, Severity, Ticker};
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
 use crate::render::inert;
 use crate::{output, source};
 use csv::{Column, Format, Row};
+use failure::{
+    BAD_ARGUMENT, GPU_LOST, NO_DEVICES, NO_PERMISSION, NOT_FOUND, OTHER, failure_to_start,
+};
+use id::{Id, choose};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("question").required(true))]
@@ -49,16 +53,6 @@ pub(crate) struct Args {
     #[arg(long, value_name = "MS", conflicts_with = "loop_seconds", value_parser = clap::value_parser!(u32).range(1..))]
     loop_ms: Option<u32>,
 }
-
-const NO_DEVICES: &str = "No devices were found\n";
-
-const BAD_ARGUMENT: Exit = Exit(2);
-const NO_PERMISSION: Exit = Exit(4);
-const NOT_FOUND: Exit = Exit(6);
-const DRIVER_NOT_LOADED: Exit = Exit(9);
-const LIBRARY_NOT_FOUND: Exit = Exit(12);
-const GPU_LOST: Exit = Exit(15);
-const OTHER: Exit = Exit(255);
 
 /// Respells nvidia-smi's `-lms`, which a getopt parser would read as `-l ms`.
 pub(crate) fn respell(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
@@ -158,70 +152,6 @@ fn print(text: &str, exit: Exit) -> Outcome {
     Ok(exit)
 }
 
-/// The message and the code if NVML did not start. Most of the codes are NVML's own.
-fn failure_to_start(inventory: &Inventory) -> Option<(String, Exit)> {
-    let nvml = inventory.driver.nvml.as_ref()?;
-    let code = nvml.error.as_ref().and_then(|problem| problem.code);
-    let cannot_start = |cause, exit| Some((format!("Failed to initialize NVML: {cause}\n"), exit));
-    match (nvml.state, code) {
-        (LibraryState::Ready, _) => None,
-        (LibraryState::Absent, _) => {
-            cannot_start("NVML Shared Library Not Found", LIBRARY_NOT_FOUND)
-        }
-        (LibraryState::Stub, _) | (_, Some(9)) => {
-            cannot_start("Driver Not Loaded", DRIVER_NOT_LOADED)
-        }
-        (LibraryState::NoDevice, _) => Some((NO_DEVICES.to_owned(), NOT_FOUND)),
-        (_, Some(4)) => cannot_start("Insufficient Permissions", NO_PERMISSION),
-        (_, Some(18)) => cannot_start("Driver/library version mismatch", Exit(18)),
-        _ => cannot_start("Unknown Error", OTHER),
-    }
-}
-
-/// A value of `-i`, in which a small number is an NVML index and not a CUDA ordinal.
-enum Id<'a> {
-    Device(Selector),
-    Serial(&'a str),
-}
-
-impl<'a> Id<'a> {
-    fn selector(&self) -> Option<&Selector> {
-        match self {
-            Self::Device(selector) => Some(selector),
-            Self::Serial(_) => None,
-        }
-    }
-
-    fn parse(text: &'a str) -> Self {
-        match (text.trim().parse::<u16>(), text.parse()) {
-            (Ok(index), _) if text.len() < 6 => {
-                Self::Device(Selector::Nvml(devquery::NvmlIndex(index.into()), None))
-            }
-            (_, Ok(selector @ (Selector::Uuid(_) | Selector::Pci(_)))) => Self::Device(selector),
-            _ => Self::Serial(text.trim()),
-        }
-    }
-}
-
-/// The GPUs to print, or `None` if there are none or an id matches none.
-fn choose<'a>(inventory: &'a Inventory, ids: &[Id<'_>]) -> Option<Vec<&'a Gpu>> {
-    let find = |id: &Id<'_>| match id {
-        Id::Device(selector) => {
-            inventory.find(selector).ok().filter(|device| !device.is_mig_slice())
-        }
-        Id::Serial(serial) => inventory.gpus.iter().find(|gpu| {
-            gpu.metrics.get(Metric::Serial).get().is_some_and(|own| own.to_string() == *serial)
-        }),
-    };
-    let allowed = |gpu: &&Gpu| gpu.uuid.reason() != Some(devquery::Reason::NoPermission);
-    let gpus: Vec<_> = if ids.is_empty() {
-        inventory.gpus.iter().filter(allowed).collect()
-    } else {
-        ids.iter().map(find).collect::<Option<_>>()?
-    };
-    (!gpus.is_empty()).then_some(gpus)
-}
-
 fn write_gpu(
     args: &Args,
     columns: &[&Column],
@@ -230,26 +160,12 @@ fn write_gpu(
     text: &mut String,
 ) {
     if args.list_gpus {
-        write_listing(gpu, text);
+        listing::write(gpu, text);
     } else if args.query_gpu.is_some() {
         *text += &args.format.line(columns, &Row { inventory, gpu, process: None });
     } else {
         for process in app_fields::compute_processes(gpu) {
             *text += &args.format.line(columns, &Row { inventory, gpu, process: Some(process) });
         }
-    }
-}
-
-fn write_listing(gpu: &Gpu, text: &mut String) {
-    let _ = writeln!(text, "GPU {}: {} (UUID: {})", gpu.nvml_index, inert(&gpu.name), gpu.uuid);
-    for slice in &gpu.mig {
-        let (profile, index, uuid) =
-            (inert(&slice.mig_profile), slice.mig_index.unwrap_or(0), slice.uuid.to_string());
-        // The drivers that use the long UUIDs do not pad.
-        let (name_width, index_width) = if uuid.starts_with("MIG-GPU-") { (0, 0) } else { (11, 2) };
-        let _ = writeln!(
-            text,
-            "  MIG {profile:name_width$} Device {index:index_width$}: (UUID: {uuid})"
-        );
     }
 }
