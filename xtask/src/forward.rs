@@ -27,11 +27,11 @@ pub(crate) fn run(package: &str, binary: &str) -> Result<Infallible> {
 
 /// Replaces this process, so that signals and the exit status pass through.
 #[cfg(unix)]
-fn hand_over(mut command: Command) -> std::io::Result<Infallible> {
+pub(crate) fn hand_over(mut command: Command) -> std::io::Result<Infallible> {
     Err(std::os::unix::process::CommandExt::exec(&mut command))
 }
 
 #[cfg(not(unix))]
-fn hand_over(mut command: Command) -> std::io::Result<Infallible> {
+pub(crate) fn hand_over(mut command: Command) -> std::io::Result<Infallible> {
     std::process::exit(command.status()?.code().unwrap_or(1))
 }

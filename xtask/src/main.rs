@@ -4,6 +4,7 @@ mod abi_check;
 mod bench_report;
 mod fetch_headers;
 mod forward;
+mod hardware_check;
 mod regen_bindings;
 mod shipped;
 mod toolkits;
@@ -25,6 +26,8 @@ enum Task {
     AbiCheck(abi_check::Arguments),
     /// Print one Markdown table of devquery's speed beside its peers'
     BenchReport(bench_report::Arguments),
+    /// Check devquery against this host's GPUs, or pack that check for another host
+    HardwareCheck(hardware_check::Arguments),
     /// Run a command over a simulated host: sim HOST -- COMMAND...
     #[command(disable_help_flag = true)]
     Sim(forward::Arguments),
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Task::RegenBindings(arguments) => regen_bindings::run(&arguments),
         Task::AbiCheck(arguments) => abi_check::run(&arguments),
         Task::BenchReport(arguments) => bench_report::run(&arguments),
+        Task::HardwareCheck(arguments) => hardware_check::run(&arguments),
         Task::Sim(_) => forward::run("devquery-sim", "devquery-sim").map(|never| match never {}),
     };
     match result {

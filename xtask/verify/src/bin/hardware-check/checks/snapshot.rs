@@ -1,0 +1,63 @@
+//! The inventory that the other checks start from.
+
+use std::time::Duration;
+
+use devquery::{Inventory, Mode, Query, Severity};
+use serde::{Deserialize, Serialize};
+
+use crate::outcome::{Attempt, Outcome, Status, list, row};
+use crate::probe::Probe;
+use crate::runner::Turn;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub inventory: Inventory,
+    pub redacted: serde_json::Value,
+}
+
+pub(crate) fn take(turn: Turn<'_>) -> Attempt<Snapshot> {
+    // Each of the three libraries can hang, and there is still an answer.
+    turn.patient().ask(Probe::Snapshot { call_limit: turn.left() / 4 })
+}
+
+pub(crate) fn probe(call_limit: Duration) -> Snapshot {
+    let query = Query::new().mode(Mode::Isolated).timeout(call_limit);
+    let inventory = query.everything().runtime().run();
+    let redacted = serde_json::to_value(inventory.redacted()).unwrap_or_default();
+    Snapshot { inventory, redacted }
+}
+
+/// Fails if the query met a problem that cost it part of its answer.
+pub(crate) fn check(host: &Inventory) -> Outcome {
+    let worst = host.problems.iter().max_by_key(|problem| problem.severity);
+    let mut summary = format!(
+        "GPUs: {}, MIG slices: {}, CUDA devices: {}, driver: {}",
+        host.gpus.len(),
+        host.devices().count() - host.gpus.len(),
+        host.visible().len(),
+        host.driver.version,
+    );
+    let status = match worst.filter(|problem| problem.severity > Severity::Note) {
+        Some(problem) => {
+            summary += &format!("; {problem}");
+            Status::Failed
+        }
+        None => Status::Observed,
+    };
+
+    let devices = host
+        .devices()
+        .map(|device| row![device.label(), device.name, device.pci_address, device.cuda_ordinal]);
+    let driver = &host.driver;
+    let libraries =
+        [("NVML", &driver.nvml), ("libcuda", &driver.cuda), ("libcudart", &driver.runtime)];
+    let libraries = libraries.into_iter().filter_map(|(name, library)| {
+        let library = library.as_ref()?;
+        Some(row![name, library.state, list(&library.version), list(&library.error)])
+    });
+    let problems = host.problems.iter().map(|problem| row![problem.severity, problem]);
+    Outcome::new(status, summary)
+        .table(&["Device", "Name", "PCI address", "CUDA ordinal"], devices.collect())
+        .table(&["Library", "State", "Version", "Error"], libraries.collect())
+        .table(&["Severity", "Problem"], problems.collect())
+}
