@@ -44,23 +44,32 @@ const MASKS: &[&[&str]] = &[
     &["U1,U3,P1", "U1,U0,P1", "U0,P0"],
     &["0,U1", "0,U1", "0,U0"],
     &["U1,2", "U1,0", "U0,0"],
-    &["U0, U1", "U0, U1", " U0"],
+    &["U0, U1", "U0, U1", NEEDS_TWO],
     &["UPPER1", "UPPER1", "UPPER0"],
     &["BARE1", "BARE1", "BARE0"],
 ];
 const NEEDS_TWO: &str = "needs two devices";
 
+/// PyTorch and nvitop give different lists for these, and neither is the likelier.
+const DISPUTED: [&str; 2] = ["0,N+3,0", "U0, U1"];
+
 pub(super) struct Case {
     /// The mask without its UUIDs.
     pub shown: String,
     pub order: DeviceOrder,
+    pub is_disputed: bool,
     /// The variable's value, or why this host has none for the case.
     pub mask: Result<Option<String>, &'static str>,
 }
 
 impl Case {
     fn new(shown: impl Into<String>, mask: Option<String>) -> Self {
-        Self { shown: shown.into(), order: DeviceOrder::FastestFirst, mask: Ok(mask) }
+        Self {
+            shown: shown.into(),
+            order: DeviceOrder::FastestFirst,
+            is_disputed: false,
+            mask: Ok(mask),
+        }
     }
 }
 
@@ -111,7 +120,8 @@ impl Uuids {
             mask.push(self.named(name).map_or(entry.clone(), |uuid| entry.replace(name, &uuid)));
             shown.push(entry);
         }
-        Case::new(format!("{:?}", shown.join(",")), Some(mask.join(",")))
+        let case = Case::new(format!("{:?}", shown.join(",")), Some(mask.join(",")));
+        Case { is_disputed: DISPUTED.contains(&form), ..case }
     }
 
     fn named(&self, name: &str) -> Option<String> {

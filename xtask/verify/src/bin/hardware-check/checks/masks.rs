@@ -66,7 +66,8 @@ pub(crate) fn check(turn: Turn<'_>, host: &Inventory) -> Attempt<Outcome> {
     let header = &["Mask", "Predicted", "Doubt", "Driver", "cuInit", "Result"];
     Ok(Outcome::of_rows("masks", header, rows).text(LEGEND).text(
         "With no doubt, the prediction is the one that devquery gives without starting CUDA. With \
-         one, it is its best guess from CUDA's unmasked list, and a wrong guess is a difference too.",
+         one, it is its best guess from CUDA's unmasked list, and a wrong guess is a difference too. \
+         It is only observed for the two masks on which PyTorch and nvitop are evenly split.",
     ))
 }
 
@@ -95,8 +96,12 @@ fn compare(
     let uuids = prediction.devices.iter().map(|device| device.uuid.value());
     let predicted = Vec::from_iter(uuids.map(|uuid| uuid.map_or([0; 16], |uuid| *uuid.as_bytes())));
 
-    let agrees = predicted == listing.devices && ANSWERS.contains(&listing.code);
-    let status = if agrees { Status::Passed } else { Status::Differs };
+    let status = match predicted == listing.devices {
+        _ if !ANSWERS.contains(&listing.code) => Status::Differs,
+        true => Status::Passed,
+        false if case.is_disputed && doubt.is_some() => Status::Observed,
+        false => Status::Differs,
+    };
     let labels = |devices: &[_]| list(devices.iter().map(|bytes| label_of(host, bytes)));
     let (predicted, listed) = (labels(&predicted), labels(&listing.devices));
     (status, row![case.shown, predicted, list(doubt), listed, listing.code, status])

@@ -23,6 +23,7 @@ pub(crate) fn probe() -> Attempt<Facts> {
         unsafe { nvml.nvmlInitWithFlags(sys::NVML_INIT_FLAG_NO_ATTACH) }.map_err(Stop::absent)?;
     let mut facts = vec![format!("nvmlInitWithFlags gave {} in {:.1?}", code.0, start.elapsed())];
     if code != nvmlReturn_t::NVML_SUCCESS {
+        facts.extend(nvml.library().path().map(|path| format!("That was {}", path.display())));
         return Ok(facts);
     }
     let after_init = power_states();

@@ -1,0 +1,7 @@
+//! Rehearses the hardware check on the simulator.
+
+mod differences;
+mod harness;
+mod limits;
+mod passes;
+mod smi;
