@@ -56,7 +56,11 @@ fn run(arguments: &Arguments) -> Result<u8> {
     let path = &arguments.report;
     let cannot_write = || format!("cannot write {}", path.display());
     // Better known now than in five minutes.
-    File::options().create(true).append(true).open(path).with_context(cannot_write)?;
+    match File::create_new(path) {
+        Ok(_) => fs::remove_file(path),
+        Err(_) => File::options().create(true).append(true).open(path).map(drop),
+    }
+    .with_context(cannot_write)?;
 
     let runner = Runner::new(Duration::from_secs(arguments.budget))?;
     let report = session::run(&runner, !arguments.no_benches);

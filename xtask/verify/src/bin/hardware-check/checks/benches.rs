@@ -63,3 +63,15 @@ fn median(line: &str) -> Option<Vec<String>> {
     let (work, contender) = name.split_once(", real driver/")?;
     Some(row![work, contender, figures.split_whitespace().next()?])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_timings_on_the_real_driver_are_read() {
+        let line = "test usual five, 1 GPU, real driver/C floor ... bench:  1,234 ns/iter (+/- 5)";
+        assert_eq!(median(line), Some(row!["usual five, 1 GPU", "C floor", "1,234"]));
+        assert_eq!(median(&line.replace("real driver", "simulated with free calls")), None);
+    }
+}

@@ -16,8 +16,9 @@ pub(crate) struct Snapshot {
 }
 
 pub(crate) fn take(turn: Turn<'_>) -> Attempt<Snapshot> {
-    // Each of the three libraries can hang, and there is still an answer.
-    turn.patient().ask(Probe::Snapshot { call_limit: turn.left() / 4 })
+    // NVML and libcuda can both hang, and there is still an answer.
+    let call_limit = Duration::from_millis(turn.left().as_millis() as u64 * 2 / 5);
+    turn.patient().ask(Probe::Snapshot { call_limit })
 }
 
 pub(crate) fn probe(call_limit: Duration) -> Snapshot {

@@ -48,7 +48,9 @@ pub(crate) fn probe() -> Attempt<Facts> {
         call!(nvmlSystemGetDriverVersion(text.as_mut_ptr(), 96));
         call!(nvmlSystemGetCudaDriverVersion(&mut 0));
         call!(nvmlDeviceGetCount_v2(&mut count));
-        if call!(nvmlDeviceGetHandleByIndex_v2(0, &mut device)) {
+        // A cgroup may deny the first ones.
+        let mut indices = 0..count.clamp(1, 16);
+        if indices.any(|index| call!(nvmlDeviceGetHandleByIndex_v2(index, &mut device))) {
             call!(nvmlDeviceGetName(device, text.as_mut_ptr(), 96));
             call!(nvmlDeviceGetUUID(device, text.as_mut_ptr(), 96));
             call!(nvmlDeviceGetPciInfo_v3(device, &mut Default::default()));
