@@ -4,11 +4,13 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+#[cfg(windows)]
+use crate::os::native::system_folder;
 use crate::os::{Sysroot, env};
 use crate::{Api, Error, ErrorKind};
 
 /// Folders that hold the driver's libraries on one kind of Linux host or another.
-const DRIVER_FOLDERS: [&str; 8] = [
+const DRIVER_FOLDERS: [&str; 10] = [
     "usr/lib/wsl/lib",
     "usr/lib/x86_64-linux-gnu",
     "usr/lib/aarch64-linux-gnu",
@@ -17,7 +19,15 @@ const DRIVER_FOLDERS: [&str; 8] = [
     "usr/lib64",
     "usr/local/nvidia/lib64",
     "run/nvidia/driver/usr/lib/x86_64-linux-gnu",
+    "run/nvidia/driver/usr/lib/aarch64-linux-gnu",
+    "run/nvidia/driver/usr/lib64",
 ];
+
+/// Where Windows drivers from before DCH keep NVML, below `Program Files`.
+const NVSMI: &str = r"NVIDIA Corporation\NVSMI";
+
+/// NVIDIA has no driver for macOS, whose loader would seek a bare name in the working directory.
+pub(crate) const HAS_DRIVER: bool = !cfg!(target_os = "macos");
 
 const VARIABLES: [&str; 4] = [
     "DEVQUERY_CUDA_LIBRARY",
@@ -38,7 +48,7 @@ pub(crate) struct Locations {
 impl Locations {
     pub(crate) fn from_env() -> Self {
         let [cuda, cudart, nvml, sysroot] = VARIABLES.map(env::path);
-        Self { cuda, cudart, nvml, sysroot: Sysroot::new(sysroot.unwrap_or_else(|| "/".into())) }
+        Self { cuda, cudart, nvml, sysroot: sysroot.map_or_else(Sysroot::of_host, Sysroot::new) }
     }
 
     /// Passes these to a helper.
@@ -53,7 +63,7 @@ impl Locations {
     pub(crate) fn cuda_candidates(&self) -> Vec<PathBuf> {
         match &self.cuda {
             Some(path) => vec![exact(path)],
-            None if cfg!(windows) => vec!["nvcuda.dll".into()],
+            None if cfg!(windows) => windows_candidates("nvcuda.dll", [system_folder()]),
             None => self.unix_candidates("libcuda.so", Vec::new()),
         }
     }
@@ -64,9 +74,8 @@ impl Locations {
         match &self.nvml {
             Some(path) => vec![exact(path)],
             None if cfg!(windows) => {
-                let nvsmi = env::path("ProgramW6432")
-                    .map(|root| root.join(r"NVIDIA Corporation\NVSMI\nvml.dll"));
-                ["nvml.dll".into()].into_iter().chain(nvsmi).collect()
+                let nvsmi = env::path("ProgramW6432").map(|root| root.join(NVSMI));
+                windows_candidates("nvml.dll", [system_folder(), nvsmi])
             }
             None => self.unix_candidates("libnvidia-ml.so", env::paths("LD_LIBRARY_PATH")),
         }
@@ -74,12 +83,30 @@ impl Locations {
 
     /// The loader's choice, then known folders, then the unversioned name, which is often a stub.
     fn unix_candidates(&self, name: &str, folders: Vec<PathBuf>) -> Vec<PathBuf> {
+        if !HAS_DRIVER {
+            return Vec::new();
+        }
         let versioned = format!("{name}.1");
         let folders =
             folders.into_iter().chain(DRIVER_FOLDERS.map(|folder| self.sysroot.path(folder)));
         let files = folders.map(|folder| folder.join(&versioned)).filter(|file| file.exists());
         [PathBuf::from(&versioned)].into_iter().chain(files).chain([name.into()]).collect()
     }
+}
+
+/// Whole paths only. Given a bare name, Windows looks first beside the program, which is often the
+/// working directory too.
+fn windows_candidates(
+    name: &str,
+    folders: impl IntoIterator<Item = Option<PathBuf>>,
+) -> Vec<PathBuf> {
+    let files = folders.into_iter().flatten().map(|folder| folder.join(name));
+    files.filter(|file| file.is_absolute()).collect()
+}
+
+#[cfg(not(windows))]
+fn system_folder() -> Option<PathBuf> {
+    None
 }
 
 /// Makes sure that the loader opens this very file, and does not search for its name.
@@ -108,6 +135,9 @@ pub(crate) fn load_failure(api: Api, candidate: &Path, error: &dyn Display) -> O
     let message = error.to_string();
     let exists = if candidate.is_absolute() {
         candidate.exists()
+    } else if cfg!(windows) {
+        // Any code but `ERROR_MOD_NOT_FOUND` is about a file.
+        !message.ends_with("(os error 126)")
     } else {
         // After the name that was asked for, glibc blames a file only if it found one: the library
         // itself, or a dependency that is missing.
@@ -121,7 +151,11 @@ pub(crate) fn load_failure(api: Api, candidate: &Path, error: &dyn Display) -> O
 
 pub(crate) fn not_found(api: Api, candidates: &[PathBuf]) -> Error {
     let tried: Vec<_> = candidates.iter().map(|path| path.to_string_lossy()).collect();
-    let detail = format_args!("{} was not found (tried {})", api.title(), tried.join(", "));
+    let why = match tried.as_slice() {
+        [] => "NVIDIA has none for this system".to_owned(),
+        tried => format!("tried {}", tried.join(", ")),
+    };
+    let detail = format_args!("{} was not found ({why})", api.title());
     Error::new(ErrorKind::LibraryNotFound, detail).with_api(api)
 }
 
@@ -130,5 +164,41 @@ pub(crate) fn in_file(error: Error, path: Option<&Path>) -> Error {
     match path {
         Some(path) => error.with_detail(path.display()),
         None => error,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_is_given_only_absolute_paths() {
+        let system = std::env::temp_dir();
+        let folders = [None, Some("".into()), Some(".".into()), Some(system.clone())];
+        assert_eq!(windows_candidates("nvml.dll", folders), [system.join("nvml.dll")]);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn each_kind_of_linux_host_is_searched_between_the_two_names() {
+        for folder in [
+            "usr/lib/wsl/lib",
+            "usr/lib/x86_64-linux-gnu",
+            "usr/lib/aarch64-linux-gnu",
+            "usr/lib/aarch64-linux-gnu/nvidia",
+            "usr/lib/aarch64-linux-gnu/tegra",
+            "usr/lib64",
+            "run/nvidia/driver/usr/lib64",
+            "run/nvidia/driver/usr/lib/aarch64-linux-gnu",
+        ] {
+            let root = tempfile::tempdir().unwrap();
+            let file = root.path().join(folder).join("libcuda.so.1");
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(&file, "").unwrap();
+            let sysroot = Sysroot::new(root.path());
+            let locations = Locations { cuda: None, cudart: None, nvml: None, sysroot };
+            let expected = ["libcuda.so.1".into(), file, "libcuda.so".into()];
+            assert_eq!(locations.cuda_candidates(), expected);
+        }
     }
 }

@@ -32,6 +32,7 @@ impl CpuSet {
     /// Eight times the most CPUs that Linux can be built for.
     pub(crate) const LIMIT: u32 = 1 << 16;
     /// The words in a mask of that many.
+    #[cfg(target_os = "linux")]
     pub(crate) const MASK_WORDS: usize = (Self::LIMIT / c_ulong::BITS) as usize;
 
     /// The CPUs that the calling thread may run on. Only Linux supports it.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::locate::HAS_DRIVER;
 use crate::os::{Sysroot, env};
 
 /// How one platform names and places the runtime.
@@ -41,19 +42,41 @@ const WINDOWS: Layout = Layout {
 
 /// What to try, in order.
 pub(super) fn candidates(root: &Sysroot) -> Vec<PathBuf> {
-    let layout = if cfg!(windows) { WINDOWS } else { UNIX };
+    if !HAS_DRIVER {
+        return Vec::new();
+    }
     let variables = ["VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH"];
-    let prefixes = (variables.into_iter().filter_map(env::path))
-        .chain(["usr/local/cuda", "opt/cuda"].map(|toolkit| root.path(toolkit)))
-        .chain(env::path("HOME").map(|home| home.join(".local")))
-        .chain(env::paths("PATH").into_iter().filter_map(|bin| Some(bin.parent()?.to_owned())));
-    let installed = prefixes
-        .filter(|prefix| prefix.is_absolute())
-        .flat_map(|prefix| layout.files_under(&prefix));
-    layout.names.iter().map(PathBuf::from).chain(installed).collect()
+    let mut prefixes: Vec<_> = variables.into_iter().filter_map(env::path).collect();
+    let path = env::paths("PATH");
+    let layout = if cfg!(windows) {
+        prefixes.extend(env::path("APPDATA").iter().flat_map(|data| pythons(&data.join("Python"))));
+        prefixes.extend(path.iter().filter_map(|folder| windows_prefix(folder)));
+        WINDOWS
+    } else {
+        prefixes.extend(["usr/local/cuda", "opt/cuda"].map(|toolkit| root.path(toolkit)));
+        prefixes.extend(env::path("HOME").map(|home| home.join(".local")));
+        prefixes.extend(path.iter().filter_map(|bin| Some(bin.parent()?.to_owned())));
+        UNIX
+    };
+    layout.candidates(&prefixes)
+}
+
+/// The Python that a folder on `PATH` belongs to. The parent of just any folder could be `C:\`,
+/// where every user may make a `bin`.
+fn windows_prefix(folder: &Path) -> Option<PathBuf> {
+    let is_scripts = folder.file_name()?.eq_ignore_ascii_case("Scripts");
+    let prefix = if is_scripts { folder.parent()? } else { folder };
+    prefix.file_name().map(|_| prefix.to_owned())
 }
 
 impl Layout {
+    /// The bare names, then the files. A relative prefix would lead to the working directory.
+    fn candidates(&self, prefixes: &[PathBuf]) -> Vec<PathBuf> {
+        let prefixes = prefixes.iter().filter(|prefix| prefix.is_absolute());
+        let installed = prefixes.flat_map(|prefix| self.files_under(prefix));
+        self.names.iter().map(PathBuf::from).chain(installed).collect()
+    }
+
     /// The runtimes below `prefix`, newest first.
     fn files_under(&self, prefix: &Path) -> Vec<PathBuf> {
         let mut folders: Vec<_> = self.folders.iter().map(|folder| prefix.join(folder)).collect();
@@ -69,14 +92,21 @@ impl Layout {
 
 /// Where the Pythons below `prefix` may keep their packages.
 fn site_packages(prefix: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
-    let pythons =
-        entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"python3"));
-    let mut folders: Vec<_> = pythons
-        .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.path().join(name)))
-        .collect();
+    let unix = pythons(&prefix.join("lib")).into_iter();
+    let unix =
+        unix.flat_map(|python| ["dist-packages", "site-packages"].map(|name| python.join(name)));
+    unix.chain(["Lib/site-packages", "site-packages"].map(|name| prefix.join(name))).collect()
+}
+
+/// The folders such as `python3.12` or `Python312` in `folder`.
+fn pythons(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let pythons = entries.filter(|entry| {
+        let name = entry.file_name();
+        [b"python3", b"Python3"].iter().any(|start| name.as_encoded_bytes().starts_with(*start))
+    });
+    let mut folders: Vec<_> = pythons.map(|python| python.path()).collect();
     folders.sort();
-    folders.push(prefix.join("Lib/site-packages"));
     folders
 }
 
@@ -96,12 +126,34 @@ mod tests {
             (&WINDOWS, "bin/x64/cudart64_13.dll"),
             (&WINDOWS, "Library/bin/cudart64_12.dll"),
             (&WINDOWS, "Lib/site-packages/nvidia/cu13/bin/x86_64/cudart64_13.dll"),
+            (&WINDOWS, "site-packages/nvidia/cuda_runtime/bin/cudart64_12.dll"),
         ] {
             let prefix = tempfile::tempdir().unwrap();
             let file = prefix.path().join(file);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(&file, "").unwrap();
             assert_eq!(layout.files_under(prefix.path()), [file]);
+        }
+    }
+
+    #[test]
+    fn a_relative_prefix_is_not_searched() {
+        let layout = Layout { names: &["lib.rs"], folders: &["src"], wheel_folders: &[] };
+        let here = std::env::current_dir().unwrap();
+        let found = layout.candidates(&["".into(), ".".into(), here.clone()]);
+        assert_eq!(found, ["lib.rs".into(), here.join("src/lib.rs")]);
+    }
+
+    #[test]
+    fn path_never_makes_a_drive_s_root_a_prefix_on_windows() {
+        for (folder, prefix) in [
+            ("/Python312", Some("/Python312")),
+            ("/work/venv/Scripts", Some("/work/venv")),
+            ("/Windows", Some("/Windows")),
+            ("/scripts", None),
+            ("/", None),
+        ] {
+            assert_eq!(windows_prefix(Path::new(folder)), prefix.map(PathBuf::from));
         }
     }
 }

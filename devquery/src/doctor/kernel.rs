@@ -42,6 +42,13 @@ fn no_gpu(case: Case<'_>) -> Option<Finding> {
                 _ => None,
             }
         }
+        // With neither the bus nor a library to ask, all that is known is that the library is missing.
+        Some(evidence)
+            if evidence.platform == Platform::Other
+                && case.stopped_by(ErrorKind::LibraryNotFound).count() == 2 =>
+        {
+            None
+        }
         // A sandbox can hide the bus and still pass a GPU in.
         Some(evidence) if evidence.gpu_nodes().next().is_some() && evidence.bus.is_none() => None,
         Some(evidence) if evidence.bus.is_some() => {

@@ -5,7 +5,7 @@
 
 mod access;
 mod case;
-
+mod elsewhere;
 mod finding;
 mod gather;
 mod health;
@@ -70,6 +70,9 @@ impl Inventory {
             findings.extend(libraries::warnings(case));
         }
         findings.extend(unchecked::list(case, blocker.as_ref()));
+        if case.on(Platform::Other).is_some() {
+            findings.iter_mut().for_each(elsewhere::reword);
+        }
         let findings = finding::arrange(findings);
         Diagnosis { verdict: verdict(case, blocker.as_ref(), &findings), findings }
     }

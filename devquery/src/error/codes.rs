@@ -136,6 +136,11 @@ pub(super) fn advice(error: &Error) -> Option<&'static str> {
             "take the toolkit's stubs folder off the library path; it is only for linking"
         }
         (MissingSymbol, ..) => "this call needs a newer driver",
+        // The advice below for these kinds names Linux's modules, files and logs.
+        (DriverNotLoaded | DriverMismatch, ..) if cfg!(windows) => {
+            "install or reinstall the NVIDIA driver, and reboot"
+        }
+        (NoDevice | Internal | NoPermission | GpuLost, ..) if cfg!(windows) => return None,
         (DriverNotLoaded, ..) => {
             "install the NVIDIA driver, or load its kernel module with `modprobe nvidia`"
         }

@@ -7,7 +7,7 @@
 //! healthy helper writes to its parent once for all the tasks.
 
 #[cfg_attr(unix, path = "channel/socket.rs")]
-#[cfg_attr(not(unix), path = "channel/pipes.rs")]
+#[cfg_attr(windows, path = "channel/pipes.rs")]
 mod channel;
 mod inbox;
 #[cfg_attr(target_os = "linux", path = "journal/shared.rs")]
@@ -15,6 +15,7 @@ mod inbox;
 mod journal;
 mod message;
 mod process;
+mod program;
 mod serve;
 mod settings;
 mod supervisor;

@@ -1,16 +1,15 @@
 //! The parent's side: deadlines, and a new helper after one is lost.
 
 use std::collections::VecDeque;
-use std::env;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::inbox::Silence;
 use super::message::Message;
 use super::process::Process;
-use super::{FLAG, Supervision, VERSION, serve};
+use super::program::default_program;
+use super::{FLAG, Supervision, VERSION};
 use crate::collect::{Answer, Backend, Target, Task};
 use crate::locate::Locations;
 use crate::metric::MetricSet;
@@ -278,12 +277,4 @@ impl Backend for Supervisor {
 fn is_starting(task: &Task, call: Option<&str>) -> bool {
     task.api() == Api::Cudart
         || call.is_none_or(|function| function.starts_with("nvmlInit") || function == "cuInit")
-}
-
-fn default_program() -> PathBuf {
-    if !serve::OPTED_IN.load(Ordering::Relaxed) {
-        return "devquery".into();
-    }
-    // After an upgrade the path is stale, and Linux still has the running file.
-    env::current_exe().ok().filter(|path| path.exists()).unwrap_or_else(|| "/proc/self/exe".into())
 }

@@ -29,7 +29,7 @@ impl Holder {
             return Self::default();
         }
         let mut process = [Process { pid, ..Process::default() }];
-        os::process::describe_local(&Sysroot::new("/"), &mut process);
+        os::process::describe_local(&Sysroot::of_host(), &mut process);
         let [Process { user, command, .. }] = process;
         Self { pid: Some(pid), user: user.get().cloned(), command: command.get().cloned() }
     }

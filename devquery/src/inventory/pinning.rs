@@ -27,7 +27,10 @@ impl Gpu {
     /// }
     /// ```
     pub fn pin_current_thread(&self) -> Result<Pinning> {
-        let Some(cpus) = self.allowed_cpus.get() else { return Ok(Pinning::UnknownCpus) };
+        let Some(cpus) = self.allowed_cpus.get() else {
+            // A platform without CPU masks says so.
+            return CpuSet::of_current_thread().map(|_| Pinning::UnknownCpus);
+        };
         match cpus.pin_current_thread() {
             Ok(()) => CpuSet::of_current_thread().map(Pinning::Pinned),
             Err(error) if error.kind() == ErrorKind::InvalidArgument => Ok(Pinning::NoAllowedCpus),

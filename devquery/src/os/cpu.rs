@@ -21,19 +21,21 @@ pub(crate) fn read(root: &Sysroot) -> Cpu {
     let logical = logical.or_else(native::logical_cores);
     let allowed_cpus = allowed_cpus(root, online.as_ref());
     let cgroups = Cgroups::of_process(root);
-    let cores = allowed_cpus.get().and_then(count).or(logical).into_iter().chain(cgroups.cores());
+    let cores = allowed_cpus.get().and_then(count).or_else(native::allowed_cores);
+    let cores = cores.into_iter().chain(cgroups.cores());
+    let physical = logical.and_then(|n| physical(root, &info, n)).or_else(native::physical_cores);
 
     let (memory, available) = host::memory(root);
     let memory = memory.or_else(native::memory_bytes);
     let limits = cgroups.memory(memory.unwrap_or(u64::MAX));
     let allowed = limits.iter().map(|limit| limit.bytes).chain(memory);
-    let available = available
+    let available = (available.or_else(native::available_memory_bytes))
         .map(|bytes| limits.iter().map(|limit| limit.available_bytes).fold(bytes, u64::min));
     Cpu {
         vendor: Reading::Value(vendor),
         model: Reading::if_supported(model),
         logical_cores: Reading::if_supported(logical),
-        physical_cores: Reading::if_supported(logical.and_then(|n| physical(root, &info, n))),
+        physical_cores: Reading::if_supported(physical),
         cores: Reading::NotAsked,
         allowed_cores: Reading::if_supported(cores.min()),
         allowed_cpus,

@@ -1,10 +1,10 @@
 //! The host's name and memory.
 
-use super::{Sysroot, cpu, value_of};
+use super::{Sysroot, cpu, native, value_of};
 use crate::Host;
 
 pub(crate) fn read(root: &Sysroot) -> Host {
-    let name = root.read("proc/sys/kernel/hostname").or_else(|| std::env::var("COMPUTERNAME").ok());
+    let name = root.read("proc/sys/kernel/hostname").or_else(native::host_name);
     Host { name, cpu: cpu::read(root) }
 }
 

@@ -8,7 +8,7 @@ pub(crate) mod env;
 pub(crate) mod host;
 pub(crate) mod locality;
 pub(crate) mod module;
-mod native;
+pub(crate) mod native;
 pub(crate) mod node;
 pub(crate) mod pci;
 pub(crate) mod process;

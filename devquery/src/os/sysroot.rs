@@ -16,6 +16,12 @@ impl Sysroot {
         Self(root.into())
     }
 
+    /// This host's own. On Windows `/` is the current drive, where any user can make a `proc`, so
+    /// the root there is a name that no folder can have.
+    pub(crate) fn of_host() -> Self {
+        Self::new(if cfg!(windows) { "<none>" } else { "/" })
+    }
+
     pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.0.join(relative)
     }

@@ -56,6 +56,26 @@ fn a_node_left_from_an_earlier_uvm_module_is_stale() {
 }
 
 #[test]
+fn outside_linux_no_finding_assumes_linux_or_a_bus() {
+    let failing = Host::named("mixed").fault(Fault::on("cuInit").code(999));
+    for (host, verdict, kind) in [
+        (Host::named("no-driver"), Verdict::NoGpu, FindingKind::LibraryMissing),
+        (failing, Verdict::Unusable, FindingKind::DriverFailed),
+    ] {
+        let mut inventory = examined(&host);
+        let mut evidence = devquery::Evidence::default();
+        evidence.platform = devquery::evidence::Platform::Other;
+        inventory.evidence = Some(evidence);
+        assert_eq!(errors(&inventory), (verdict, vec![kind]));
+        let findings = inventory.diagnose(None).findings;
+        assert!(findings[0].remedy.contains("install NVIDIA's driver."), "{findings:?}");
+        assert!(
+            findings.iter().any(|it| (it.kind, it.layer) == (FindingKind::NotChecked, Layer::Bus))
+        );
+    }
+}
+
+#[test]
 fn a_saved_inventory_gives_the_same_findings() {
     let live = examined(&Host::named("dgx2").fault(Fault::on("cuInit").code(802)));
     let saved: Inventory = serde_json::from_str(&serde_json::to_string(&live).unwrap()).unwrap();

@@ -1,22 +1,34 @@
-//! The line between parent and helper where there are no socket pairs: the helper's stdin and
-//! stdout, with a thread that makes reads time out.
+//! The line between parent and helper on Windows: the helper's stdin and stdout, with a thread
+//! that makes reads time out.
+
+#[path = "job.rs"]
+mod job;
 
 use std::io::{self, Read, Write};
+use std::os::windows::io::OwnedHandle;
+use std::os::windows::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
+
+use windows_sys::Win32::System::Threading::DETACHED_PROCESS;
 
 /// The parent's end.
 #[derive(Debug)]
 pub(super) struct Channel {
     tasks: Option<ChildStdin>,
     chunks: Receiver<Vec<u8>>,
+    _job: Option<OwnedHandle>,
 }
 
 impl Channel {
     pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Self)> {
+        // With no console, the helper opens no window, and is spared the Ctrl-C that its parent may
+        // want to handle.
+        command.creation_flags(DETACHED_PROCESS);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let _job = job::confine(&child);
         let mut output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, chunks) = mpsc::channel();
         thread::Builder::new().spawn(move || {
@@ -26,7 +38,7 @@ impl Channel {
             {}
         })?;
         let tasks = child.stdin.take();
-        Ok((child, Self { tasks, chunks }))
+        Ok((child, Self { tasks, chunks, _job }))
     }
 
     pub(super) fn send(&mut self, lines: &[u8]) -> io::Result<()> {

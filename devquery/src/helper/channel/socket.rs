@@ -38,7 +38,12 @@ impl Channel {
     /// Appends what has arrived to `bytes`, and returns how much: 0 at the end of the stream.
     pub(super) fn receive(&mut self, bytes: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
         if timeout != self.timeout {
-            self.reader.get_ref().set_read_timeout(Some(timeout.max(Duration::from_millis(1))))?;
+            let limit = Some(timeout.max(Duration::from_millis(1)));
+            match self.reader.get_ref().set_read_timeout(limit) {
+                // macOS refuses once the helper has gone. What it sent can still be read, at once.
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+                result => result?,
+            }
             self.timeout = timeout;
         }
         let arrived = self.reader.fill_buf().map_err(|error| match error.kind() {

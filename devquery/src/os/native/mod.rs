@@ -1,6 +1,13 @@
-//! What the processor and the C library know, for a host without procfs.
+//! What the processor and the system's own calls know, for a host without procfs.
 
 #![allow(unsafe_code)]
+
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(all(unix, not(target_os = "macos")), path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub(crate) use system::*;
 
 /// The lines of `/proc/cpuinfo` that name the processor.
 #[cfg(target_arch = "x86_64")]
@@ -18,7 +25,7 @@ pub(super) fn cpuinfo() -> Option<String> {
     Some(format!("vendor_id: {vendor}\nmodel name: {brand}"))
 }
 
-/// The line of `/proc/cpuinfo` that tells the vendor.
+/// The lines of `/proc/cpuinfo` that tell the vendor and, on a Mac, the model.
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) fn cpuinfo() -> Option<String> {
     let line = match std::env::consts::ARCH {
@@ -27,31 +34,9 @@ pub(super) fn cpuinfo() -> Option<String> {
         "s390x" => "vendor_id: IBM/S390",
         _ => return None,
     };
+    #[cfg(target_os = "macos")]
+    if let Some(name) = text(c"machdep.cpu.brand_string") {
+        return Some(format!("{line}\nmodel name: {name}"));
+    }
     Some(line.to_owned())
-}
-
-#[cfg(unix)]
-pub(super) fn logical_cores() -> Option<u32> {
-    sysconf(libc::_SC_NPROCESSORS_ONLN)?.try_into().ok()
-}
-
-#[cfg(not(unix))]
-pub(super) fn logical_cores() -> Option<u32> {
-    std::thread::available_parallelism().ok()?.get().try_into().ok()
-}
-
-#[cfg(unix)]
-pub(super) fn memory_bytes() -> Option<u64> {
-    sysconf(libc::_SC_PHYS_PAGES)?.checked_mul(sysconf(libc::_SC_PAGESIZE)?)
-}
-
-#[cfg(not(unix))]
-pub(super) fn memory_bytes() -> Option<u64> {
-    None
-}
-
-#[cfg(unix)]
-fn sysconf(name: std::ffi::c_int) -> Option<u64> {
-    // SAFETY: the call takes any name, and no pointer.
-    unsafe { libc::sysconf(name) }.try_into().ok().filter(|&value| value > 0)
 }
