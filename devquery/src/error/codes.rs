@@ -140,7 +140,8 @@ pub(super) fn advice(error: &Error) -> Option<&'static str> {
         (DriverNotLoaded | DriverMismatch, ..) if cfg!(windows) => {
             "install or reinstall the NVIDIA driver, and reboot"
         }
-        (NoDevice | Internal | NoPermission | GpuLost, ..) if cfg!(windows) => return None,
+        (NoDevice, Api::Cuda | Api::Cudart, _) if cfg!(windows) => "check CUDA_VISIBLE_DEVICES",
+        (Internal | NoPermission | GpuLost, ..) if cfg!(windows) => return None,
         (DriverNotLoaded, ..) => {
             "install the NVIDIA driver, or load its kernel module with `modprobe nvidia`"
         }
@@ -223,7 +224,9 @@ mod tests {
         ] {
             let error = Error::from_code(api, "Init", code).unwrap();
             assert_eq!((error.code_name(), error.kind()), (Some(name), kind));
-            assert!(error.to_string().contains(advice), "{error}");
+            let is_for_linux = ["compat", "nvidia_uvm", "modprobe", "Xid"].contains(&advice);
+            let applies = !(cfg!(windows) && is_for_linux);
+            assert_eq!(error.to_string().contains(advice), applies, "{error}");
         }
     }
 
