@@ -5,7 +5,7 @@ use crate::cuda::device::uuid_of;
 use crate::cuda::properties::FromIntegers;
 use crate::cuda::{ComputeMode, Properties};
 use crate::ffi::{byte, text, unsigned};
-use crate::{ComputeCapability, CudaOrdinal, Reading, Result};
+use crate::{ComputeCapability, CudaOrdinal, CudaVersion, Reading, Result, Uuid};
 
 impl Runtime {
     /// A device's `cudaDeviceProp`. Members that this major version lacks are
@@ -15,7 +15,7 @@ impl Runtime {
         let device = ordinal.0.cast_signed();
         // SAFETY: each table has checked its library's major, and each symbol is the one that the
         // header of that major selects, so the call fills exactly the struct that it is given.
-        unsafe {
+        let mut properties = unsafe {
             match self.raw() {
                 Table::V11(table) => {
                     from_11(&read!(table, out => cudaGetDeviceProperties(out, device))?)
@@ -27,7 +27,15 @@ impl Runtime {
                     from_13(&read!(table, out => cudaGetDeviceProperties(out, device))?)
                 }
             }
+        }?;
+        // Before CUDA 11.4 a slice has no UUID of its own, and these are its GPU's bytes.
+        if let Reading::Value(uuid) = &mut properties.uuid
+            && uuid.is_mig()
+            && self.driver_version()?.is_some_and(|version| version < CudaVersion::new(11, 4))
+        {
+            *uuid = Uuid::gpu(*uuid.as_bytes());
         }
+        Ok(properties)
     }
 }
 

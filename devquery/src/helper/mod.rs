@@ -7,7 +7,7 @@
 //! healthy helper writes to its parent once for all the tasks.
 
 #[cfg_attr(unix, path = "channel/socket.rs")]
-#[cfg_attr(not(unix), path = "channel/pipes.rs")]
+#[cfg_attr(windows, path = "channel/pipes.rs")]
 mod channel;
 mod deadline;
 mod inbox;
@@ -16,6 +16,7 @@ mod inbox;
 mod journal;
 mod message;
 mod process;
+mod program;
 mod serve;
 mod settings;
 mod supervisor;

@@ -59,3 +59,14 @@ fn an_unknown_major_is_refused() {
     assert_eq!(error.kind(), ErrorKind::UnsupportedRuntime);
     assert!(error.to_string().contains("runtime 14"), "{error}");
 }
+
+#[test]
+fn a_slice_has_the_same_uuid_through_the_runtime_as_through_the_driver() {
+    for (host, has_its_own) in [("a100-mig-old", false), ("h100-mig", true)] {
+        let sim = Host::named(host).stage();
+        let ours = crate::start_cuda(&sim).device(CudaOrdinal(0)).unwrap().uuid().unwrap();
+        let runtime = Runtime::load_from(sim.cudart_path()).unwrap();
+        assert_eq!(runtime.properties(CudaOrdinal(0)).unwrap().uuid.value(), Some(ours));
+        assert_eq!(ours.is_mig(), has_its_own);
+    }
+}
