@@ -36,7 +36,7 @@
 //! | `isolated` | [`Mode::Isolated`] |
 //! | `doctor`, `cudart` | The modules of those names |
 //! | `jobs` | [`jobs`] and [`workers`] |
-//! | `config` | Reading `devquery.toml` in a [`workers::WorkerRequest`] |
+//! | `config` | Reading `devquery.toml` in a [`workers::Request`] |
 
 #![warn(missing_docs, missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -97,7 +97,7 @@ pub use helper::run_helper_if_asked;
 pub use id::{CudaOrdinal, DeviceMinor, NvmlIndex, PciAddress, Uuid};
 pub use inventory::{
     Cpu, CpuVendor, DriverInfo, Gpu, Holder, Host, Inventory, LibraryInfo, LibraryState, Link,
-    MemorySource, NvLinks, OrdinalSource, Pinning, Problem, Process, ProcessKind, SelectError,
+    MemorySource, Nvlinks, OrdinalSource, Pinning, Problem, Process, ProcessKind, SelectError,
     Severity, Tpu, Visibility,
 };
 pub use metric::{Cost, Metric, MetricKind, Metrics, Unit, Value};

@@ -58,6 +58,8 @@ pub enum Detail {
 pub struct Query {
     pub(crate) mode: Mode,
     pub(crate) metrics: MetricSet,
+    /// Those of them that a judgement needs, which choosing the metrics does not remove.
+    pub(crate) needed: MetricSet,
     pub(crate) properties: Option<Detail>,
     #[cfg(feature = "cudart")]
     pub(crate) runtime: bool,
@@ -98,6 +100,7 @@ impl Query {
                 MemoryUtilization,
                 Temperature,
             ]),
+            needed: MetricSet::default(),
             properties: None,
             #[cfg(feature = "cudart")]
             runtime: false,
@@ -169,9 +172,15 @@ impl Query {
         Self { default_order: true, ..self }
     }
 
-    /// Asks for these metrics and no others.
+    /// Asks for these metrics in place of the usual ones.
     pub fn metrics(self, metrics: impl IntoIterator<Item = Metric>) -> Self {
-        Self { metrics: metrics.into_iter().collect(), ..self }
+        Self { metrics: metrics.into_iter().chain(self.needed.iter()).collect(), ..self }
+    }
+
+    /// Asks for these too, whatever metrics are chosen before or after.
+    pub(crate) fn needing(self, metrics: impl IntoIterator<Item = Metric>) -> Self {
+        let (needed, chosen) = (self.needed.iter().chain(metrics).collect(), self.metrics);
+        Self { needed, ..self }.metrics(chosen.iter())
     }
 
     /// Asks for CUDA's properties too. The default mode cannot read them.
@@ -193,7 +202,7 @@ impl Query {
     /// Also looks for the CUDA runtime and tries it. The default mode does not, since a runtime
     /// starts CUDA.
     #[cfg(feature = "cudart")]
-    pub fn runtime(self) -> Self {
+    pub fn cudart(self) -> Self {
         Self { runtime: true, ..self }
     }
 
@@ -262,7 +271,7 @@ impl Query {
 
     /// This query without what a poller reads in each sample.
     pub(crate) fn identity_only(&self) -> Self {
-        Self { processes: false, ..self.clone().metrics([]) }
+        Self { processes: false, metrics: MetricSet::default(), ..self.clone() }
     }
 }
 

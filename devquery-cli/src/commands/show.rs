@@ -40,7 +40,7 @@ const READINGS: [Metric; 5] = [
 pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     let query = match (args.verbose, global.json) {
         (true, _) => {
-            Query::new().properties(Detail::All).metrics(Metric::ALL.iter().copied()).runtime()
+            Query::new().properties(Detail::All).metrics(Metric::ALL.iter().copied()).cudart()
         }
         (false, true) => Query::new().properties(Detail::All),
         (false, false) => Query::new().properties(Detail::Summary),

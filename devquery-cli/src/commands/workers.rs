@@ -1,7 +1,7 @@
 //! `devquery workers`
 
 use devquery::Inventory;
-use devquery::workers::{Worker, WorkerError, WorkerRequest, WorkerSource};
+use devquery::workers::{PlanError, Request, Source, Worker};
 use serde_json::{Value, json};
 
 use crate::args::{Devices, Global};
@@ -12,7 +12,7 @@ use crate::{output, source};
 pub(crate) fn run(global: &Global, devices: &Devices) -> Outcome {
     let query = source::light_query(global).metrics([]).health().topology();
     let inventory = source::inventory(global, query);
-    let request = WorkerRequest::new().devices(devices.selectors.clone());
+    let request = Request::new().devices(devices.selectors.clone());
     let (source, selectors) = match request.resolve(inventory.host.name.as_deref()) {
         Ok(resolved) => resolved,
         Err(error) => return refuse(&inventory, &error),
@@ -35,17 +35,17 @@ pub(crate) fn run(global: &Global, devices: &Devices) -> Outcome {
     Ok(output::problems(&inventory).min(Exit::PARTIAL))
 }
 
-fn fields(source: &WorkerSource, workers: &[Worker]) -> Value {
+fn fields(source: &Source, workers: &[Worker]) -> Value {
     let worker = |w: &Worker| json!({ "uuid": w.uuid, "cpus": w.cpus, "local": w.local });
     let workers: Value = workers.iter().map(worker).collect();
     let mut fields = json!({ "source": source.name(), "workers": workers });
-    if let WorkerSource::Config { path, line } = source {
+    if let Source::Config { path, line } = source {
         fields["config"] = json!({ "path": path.to_string_lossy(), "line": line });
     }
     fields
 }
 
-fn render(source: &WorkerSource, workers: &[Worker]) -> String {
+fn render(source: &Source, workers: &[Worker]) -> String {
     let rows = workers.iter().enumerate().map(|(number, worker)| {
         let cpus = if worker.cpus.is_empty() { "-".to_owned() } else { worker.cpus.to_string() };
         [number.to_string(), ordinal(worker.device), worker.uuid.to_string(), cpus]
@@ -53,8 +53,8 @@ fn render(source: &WorkerSource, workers: &[Worker]) -> String {
     format!("{}\nSource: {}\n", table(["WORKER", "CUDA", "UUID", "CPUS"], rows), inert(source))
 }
 
-fn warn(inventory: &Inventory, source: &WorkerSource, workers: &[Worker]) {
-    if let WorkerSource::All { config } = source {
+fn warn(inventory: &Inventory, source: &Source, workers: &[Worker]) {
+    if let Source::All { config } = source {
         let host = inventory.host.name.as_deref().unwrap_or("this host");
         let why = config.as_ref().map_or_else(
             || "no argument, DEVQUERY_DEVICES or devquery.toml names any".to_owned(),
@@ -72,14 +72,14 @@ fn warn(inventory: &Inventory, source: &WorkerSource, workers: &[Worker]) {
     }
 }
 
-fn refuse(inventory: &Inventory, error: &WorkerError) -> Outcome {
+fn refuse(inventory: &Inventory, error: &PlanError) -> Outcome {
     output::demo_note(inventory);
     let exit = match error {
-        WorkerError::Variable(_) | WorkerError::Config(_) => {
+        PlanError::Variable(_) | PlanError::Config(_) => {
             return Err(Failure::Input(error.to_string()));
         }
-        WorkerError::NoMatch(error) => return Ok(exit::no_match(inventory, error)),
-        WorkerError::Unreadable(problem) => {
+        PlanError::NoMatch(error) => return Ok(exit::no_match(inventory, error)),
+        PlanError::Driver(problem) => {
             inventory.problems.iter().filter(|&other| other != problem).for_each(output::note);
             Exit::UNUSABLE
         }
@@ -87,7 +87,7 @@ fn refuse(inventory: &Inventory, error: &WorkerError) -> Outcome {
         _ => Exit::NO_MATCH,
     };
     output::note(error);
-    if let WorkerError::NoneUsable(reasons) = error {
+    if let PlanError::NoneUsable(reasons) = error {
         reasons.iter().for_each(output::detail);
     }
     Ok(exit)

@@ -10,7 +10,7 @@ use crate::{Gpu, NvmlIndex, PciAddress, Reading, Reason, Result};
 pub(crate) enum Question {
     Cpus,
     NumaNode,
-    NvLinks,
+    Nvlinks,
     /// The path to the GPU with this index and address.
     PciePath(NvmlIndex, PciAddress),
 }
@@ -29,7 +29,7 @@ impl Question {
                 sink.field(|gpu| &mut gpu.cpus, known);
             }
             Self::NumaNode => sink.field(|gpu| &mut gpu.numa_node, device.numa_node()),
-            Self::NvLinks => sink.field(|gpu| &mut gpu.nvlinks, device.nvlinks()),
+            Self::Nvlinks => sink.field(|gpu| &mut gpu.nvlinks, device.nvlinks()),
             Self::PciePath(index, address) => {
                 let path = open(index).and_then(|peer| device.pcie_path(&peer));
                 sink.field(|gpu| &mut gpu.pcie_paths, path.map(|path| [(address, path)].into()));
@@ -42,7 +42,7 @@ impl Question {
         match self {
             Self::Cpus => gpu.cpus = Reading::Unavailable(reason),
             Self::NumaNode => gpu.numa_node = Reading::Unavailable(reason),
-            Self::NvLinks => gpu.nvlinks = Reading::Unavailable(reason),
+            Self::Nvlinks => gpu.nvlinks = Reading::Unavailable(reason),
             Self::PciePath(..) => gpu.pcie_paths = Reading::Unavailable(reason),
         }
     }

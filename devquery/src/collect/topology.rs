@@ -64,7 +64,7 @@ impl Reader<'_> {
         gpu.numa_node = address
             .and_then(|address| locality::numa_node(self.root, address))
             .unwrap_or_else(|| self.ask(place, gpu, Question::NumaNode).numa_node);
-        gpu.nvlinks = self.ask(place, gpu, Question::NvLinks).nvlinks.map(|mut links| {
+        gpu.nvlinks = self.ask(place, gpu, Question::Nvlinks).nvlinks.map(|mut links| {
             // An older driver gives the address of an NVSwitch, and not its kind.
             let switches =
                 links.to_devices.extract_if(.., |&at, _| locality::is_nvswitch(self.root, at));

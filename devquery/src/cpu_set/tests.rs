@@ -40,6 +40,7 @@ fn absurd_lists_are_refused() {
     ] {
         assert!(text.parse::<CpuSet>().is_err(), "{text:.20}");
     }
+    #[cfg(feature = "serde")]
     for json in ["[4294967295]", "[-1]", "\"0-3\"", &format!("[{}0]", "0,".repeat(70_000))] {
         assert!(serde_json::from_str::<CpuSet>(json).is_err(), "{json:.20}");
     }
@@ -69,9 +70,12 @@ proptest! {
         prop_assert!(set.iter().eq(model.iter().copied()));
         prop_assert_eq!(set.len(), model.len());
         prop_assert_eq!(&set.to_string().parse::<CpuSet>().unwrap(), &set);
-        let json = serde_json::to_value(&set).unwrap();
-        prop_assert_eq!(&json, &serde_json::to_value(&model).unwrap());
-        prop_assert_eq!(serde_json::from_value::<CpuSet>(json).unwrap(), set);
+        #[cfg(feature = "serde")]
+        {
+            let json = serde_json::to_value(&set).unwrap();
+            prop_assert_eq!(&json, &serde_json::to_value(&model).unwrap());
+            prop_assert_eq!(serde_json::from_value::<CpuSet>(json).unwrap(), set);
+        }
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a diagnosis says.
 
+use std::cmp::Reverse;
+
 use super::{FindingKind, Layer};
 use crate::Gpu;
 
@@ -54,15 +56,15 @@ pub struct Finding {
 }
 
 named_enum! {
-    /// How much a finding matters, from most to least.
+    /// How much a finding matters, from least to most.
     #[derive(PartialOrd, Ord)]
     pub enum FindingSeverity {
-        /// It keeps programs from a GPU, or makes one unsafe to use.
-        Error = "error",
-        /// Programs run, though slower or not as their user expects.
-        Warning = "warning",
         /// A check could not run.
         Skipped = "skipped",
+        /// Programs run, though slower or not as their user expects.
+        Warning = "warning",
+        /// It keeps programs from a GPU, or makes one unsafe to use.
+        Error = "error",
     }
 }
 
@@ -141,6 +143,6 @@ pub(super) fn arrange(findings: Vec<Finding>) -> Vec<Finding> {
             None => joined.push(finding),
         }
     }
-    joined.sort_by_key(|finding| (finding.severity, finding.layer, finding.kind as u8));
+    joined.sort_by_key(|finding| (Reverse(finding.severity), finding.layer, finding.kind as u8));
     joined
 }

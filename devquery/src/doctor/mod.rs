@@ -27,14 +27,12 @@ pub use kind::{FindingKind, Layer};
 
 impl Query {
     /// Gathers [`Evidence`] too, and asks for all else that [`Inventory::diagnose`] looks at.
-    /// Call it after [`metrics`](Self::metrics), which would replace the metrics that it adds.
     pub fn evidence(self) -> Self {
         let needed = health::METRICS.into_iter().chain([Metric::ComputeMode]);
-        let metrics = self.metrics.iter().chain(needed);
-        let mut query = self.metrics(metrics).processes().with_default_order();
+        let mut query = self.needing(needed).processes().with_default_order();
         query.evidence = true;
         #[cfg(feature = "cudart")]
-        let query = query.runtime();
+        let query = query.cudart();
         query
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Link, NvLinks, Process};
+use super::{Link, Nvlinks, Process};
 use crate::CpuSet;
 use crate::cuda::Properties;
 use crate::fields::Field;
@@ -60,7 +60,7 @@ readings! {
         /// The NUMA node that it is attached to.
         pub numa_node: Reading<u32>,
         /// Its active NVLinks.
-        pub nvlinks: Reading<NvLinks>,
+        pub nvlinks: Reading<Nvlinks>,
         /// The PCIe path to each other GPU for which it is known.
         pub pcie_paths: Reading<BTreeMap<PciAddress, Link>>,
         /// What [`Inventory::link`](crate::Inventory::link) makes of those two, where it is known.

@@ -13,8 +13,8 @@ use crate::{Gpu, Inventory, ParseError, PciAddress, Reading, Reason};
 /// ```
 /// use devquery::Link;
 ///
-/// assert!(Link::NvLink(18) > Link::NvLink(4) && Link::NvLink(1) > Link::SingleSwitch);
-/// assert_eq!(Link::NvLink(18).to_string(), "NV18");
+/// assert!(Link::Nvlink(18) > Link::Nvlink(4) && Link::Nvlink(1) > Link::SingleSwitch);
+/// assert_eq!(Link::Nvlink(18).to_string(), "NV18");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -30,7 +30,7 @@ pub enum Link {
     /// `PIX`: PCIe, through at most one switch.
     SingleSwitch,
     /// `NV#`: this many NVLinks, direct or through NVSwitches.
-    NvLink(u32),
+    Nvlink(u32),
     /// `X`: the same GPU.
     Same,
 }
@@ -43,7 +43,7 @@ impl fmt::Display for Link {
             Self::HostBridge => "PHB",
             Self::MultipleSwitches => "PXB",
             Self::SingleSwitch => "PIX",
-            Self::NvLink(count) => return f.pad(&format!("NV{count}")),
+            Self::Nvlink(count) => return f.pad(&format!("NV{count}")),
             Self::Same => "X",
         })
     }
@@ -60,7 +60,7 @@ impl FromStr for Link {
             .into_iter()
             .find(|link| link.to_string().eq_ignore_ascii_case(name));
         named
-            .or(count.filter(|&count| count > 0).map(NvLink))
+            .or(count.filter(|&count| count > 0).map(Nvlink))
             .ok_or_else(|| ParseError::new(text, "a link such as NV18, PIX or SYS"))
     }
 }
@@ -72,7 +72,7 @@ serde_as_text!(Link);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
-pub struct NvLinks {
+pub struct Nvlinks {
     /// At another GPU, or at a device of which only the address is known.
     pub to_devices: BTreeMap<PciAddress, u32>,
     /// At an NVSwitch.
@@ -101,7 +101,7 @@ impl Inventory {
                     let switched = ours.to_switches.min(theirs.to_switches);
                     match switched.saturating_add(direct.copied().unwrap_or(0)) {
                         0 => pcie_path(from, there),
-                        count => Reading::Value(Link::NvLink(count)),
+                        count => Reading::Value(Link::Nvlink(count)),
                     }
                 }
                 (ours, theirs) => {

@@ -20,7 +20,7 @@ pub use driver::{DriverInfo, LibraryInfo, LibraryState};
 pub use gpu::{Gpu, MemorySource, OrdinalSource, Visibility};
 pub use holder::Holder;
 pub use host::{Cpu, CpuVendor, Host};
-pub use link::{Link, NvLinks};
+pub use link::{Link, Nvlinks};
 pub use pinning::Pinning;
 pub(crate) use place::Place;
 pub use problem::{Problem, Severity};

@@ -1,6 +1,6 @@
 //! One look at one device, in which metrics that come from the same call share it.
 
-use std::ops::Deref;
+use std::ops::{Deref, RangeInclusive};
 
 use crate::Result;
 use crate::nvml::{ClockEvents, Device, Memory, PciIds, RemappedRows, Toggle, Utilization};
@@ -40,7 +40,7 @@ shared_calls! {
     memory: Memory = memory,
     bar1: Memory = bar1_memory,
     utilization: Utilization = utilization,
-    power_range: (f64, f64) = power_limit_range_watts,
+    power_range: RangeInclusive<f64> = power_limit_range_watts,
     clock_events: ClockEvents = clock_events,
     ecc_mode: Toggle = ecc_mode,
     remapped_rows: RemappedRows = remapped_rows,

@@ -4,7 +4,7 @@ use super::source::{Call, Decode, FieldId, Source};
 use super::{Cost, MetricKind, Row, Unit, Value};
 use crate::nvml::EccErrorKind::{Corrected, Uncorrected};
 use crate::nvml::fields::ALL_LINKS;
-use crate::nvml::{Clock, ClockEvents, Engine, NvLinkErrorKind, Threshold, supported};
+use crate::nvml::{Clock, ClockEvents, Engine, NvlinkErrorKind, Threshold, supported};
 
 macro_rules! metrics {
     (
@@ -160,10 +160,10 @@ metrics! {
         field(NVML_FI_DEV_POWER_DEFAULT_LIMIT, Thousandths, p.power_default_limit_watts()?);
     /// Lowest power limit that can be set.
     PowerMinLimit = "power_min_limit_watts", Watts, Constant, Medium,
-        field(NVML_FI_DEV_POWER_MIN_LIMIT, Thousandths, p.power_range()?.0);
+        field(NVML_FI_DEV_POWER_MIN_LIMIT, Thousandths, *p.power_range()?.start());
     /// Highest power limit that can be set.
     PowerMaxLimit = "power_max_limit_watts", Watts, Constant, Medium,
-        field(NVML_FI_DEV_POWER_MAX_LIMIT, Thousandths, p.power_range()?.1);
+        field(NVML_FI_DEV_POWER_MAX_LIMIT, Thousandths, *p.power_range()?.end());
     /// Energy used since the driver was loaded.
     Energy = "energy_joules", Joules, Counter, Medium,
         field(NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION, Thousandths, p.energy_joules()?);
@@ -249,7 +249,7 @@ metrics! {
 
     /// How many NVLinks are up.
     NvlinkActiveLinks = "nvlink_active_links", Number, Gauge, Medium,
-        call(nvmlDeviceGetNvLinkState, p.nvlink_active_count()?);
+        call(nvmlDeviceGetNvLinkState, p.nvlink_active_links()?);
     /// Rate of data sent over all NVLinks.
     NvlinkTx = "nvlink_tx_bytes_per_second", BytesPerSecond, Gauge, Medium,
         rate(NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX[ALL_LINKS], 1024);
@@ -265,19 +265,19 @@ metrics! {
     /// NVLink packets that had to be sent again.
     NvlinkReplayErrors = "nvlink_replay_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkErrorKind::Replay)?);
+            p.nvlink_errors(NvlinkErrorKind::Replay)?);
     /// Times that an NVLink had to be trained again.
     NvlinkRecoveryErrors = "nvlink_recovery_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkErrorKind::Recovery)?);
+            p.nvlink_errors(NvlinkErrorKind::Recovery)?);
     /// NVLink flow control units that failed their checksum.
     NvlinkFlitCrcErrors = "nvlink_flit_crc_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkErrorKind::FlitCrc)?);
+            p.nvlink_errors(NvlinkErrorKind::FlitCrc)?);
     /// NVLink data packets that failed their checksum.
     NvlinkDataCrcErrors = "nvlink_data_crc_errors", Count, Counter, Medium,
         field(NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL, Whole,
-            p.nvlink_errors(NvLinkErrorKind::DataCrc)?);
+            p.nvlink_errors(NvlinkErrorKind::DataCrc)?);
     /// Progress in joining the NVLink fabric.
     FabricState = "fabric_state", Text, Gauge, Medium,
         call(nvmlDeviceGetGpuFabricInfoV, p.fabric_state()?.name());

@@ -54,7 +54,7 @@ pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
 pub use memory::Memory;
 pub use modes::{FabricState, Toggle, Virtualization};
-pub use nvlink_counters::NvLinkErrorKind;
+pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
 pub use processes::{ProcessUtilization, RunningProcess};

@@ -3,7 +3,7 @@
 use super::{Device, sys};
 use crate::error::OrOlder;
 use crate::ffi::text;
-use crate::{ErrorKind, NvLinks, PciAddress, Reason, Result};
+use crate::{ErrorKind, Nvlinks, PciAddress, Reason, Result};
 
 impl Device {
     /// Whether the NVLink with this number is up.
@@ -27,8 +27,8 @@ impl Device {
 
     /// The active NVLinks, by where they end. A GPU without NVLink has none.
     #[doc(alias = "nvmlDeviceGetNvLinkRemoteDeviceType")]
-    pub fn nvlinks(&self) -> Result<NvLinks> {
-        let mut links = NvLinks::default();
+    pub fn nvlinks(&self) -> Result<Nvlinks> {
+        let mut links = Nvlinks::default();
         for link in 0..sys::NVML_NVLINK_MAX_LINKS {
             match self.nvlink_is_active(link) {
                 Ok(true) => *self.counter_of(link, &mut links)? += 1,
@@ -42,7 +42,7 @@ impl Device {
         Ok(links)
     }
 
-    fn counter_of<'a>(&self, link: u32, links: &'a mut NvLinks) -> Result<&'a mut u32> {
+    fn counter_of<'a>(&self, link: u32, links: &'a mut Nvlinks) -> Result<&'a mut u32> {
         use sys::nvmlIntNvLinkDeviceType_t as Remote;
 
         Ok(match optional(get!(self, nvmlDeviceGetNvLinkRemoteDeviceType(link)))? {

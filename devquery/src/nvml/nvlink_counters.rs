@@ -8,7 +8,7 @@ use crate::{ErrorKind, Result};
 /// A kind of NVLink error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum NvLinkErrorKind {
+pub enum NvlinkErrorKind {
     /// A packet was sent again.
     Replay,
     /// The link had to be trained again.
@@ -21,20 +21,20 @@ pub enum NvLinkErrorKind {
 
 impl Device {
     /// How many NVLinks are up.
-    pub fn nvlink_active_count(&self) -> Result<u32> {
+    pub fn nvlink_active_links(&self) -> Result<u32> {
         Ok(self.sum_over_links(|link| self.nvlink_is_active(link).map(u64::from))? as u32)
     }
 
     /// The errors of one kind, over all links.
     #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
-    pub fn nvlink_errors(&self, kind: NvLinkErrorKind) -> Result<u64> {
+    pub fn nvlink_errors(&self, kind: NvlinkErrorKind) -> Result<u64> {
         use sys::nvmlNvLinkErrorCounter_t as Counter;
 
         let counter = match kind {
-            NvLinkErrorKind::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
-            NvLinkErrorKind::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
-            NvLinkErrorKind::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
-            NvLinkErrorKind::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
+            NvlinkErrorKind::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
+            NvlinkErrorKind::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
+            NvlinkErrorKind::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
+            NvlinkErrorKind::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
         };
         self.sum_over_links(|link| {
             get!(self, nvmlDeviceGetNvLinkErrorCounter(link, counter)).and_then(available_count)
@@ -42,12 +42,12 @@ impl Device {
     }
 
     /// The data that all links have sent.
-    pub fn nvlink_tx_bytes(&self) -> Result<u64> {
+    pub fn nvlink_sent_bytes(&self) -> Result<u64> {
         self.nvlink_bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX)
     }
 
     /// The data that all links have received.
-    pub fn nvlink_rx_bytes(&self) -> Result<u64> {
+    pub fn nvlink_received_bytes(&self) -> Result<u64> {
         self.nvlink_bytes(sys::NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX)
     }
 

@@ -1,5 +1,7 @@
 //! Power and energy.
 
+use std::ops::RangeInclusive;
+
 use super::device::{available, available_count};
 use super::{Device, sys};
 use crate::Result;
@@ -23,11 +25,11 @@ getters! {
 }
 
 impl Device {
-    /// The lowest and the highest limit that can be set.
+    /// The limits that can be set.
     #[doc(alias = "nvmlDeviceGetPowerManagementLimitConstraints")]
-    pub fn power_limit_range_watts(&self) -> Result<(f64, f64)> {
+    pub fn power_limit_range_watts(&self) -> Result<RangeInclusive<f64>> {
         let (min, max) = get_pair!(self, nvmlDeviceGetPowerManagementLimitConstraints())?;
-        Ok((watts(min)?, watts(max)?))
+        Ok(watts(min)?..=watts(max)?)
     }
 
     /// The power drawn, averaged over 1 s.

@@ -62,7 +62,7 @@ getters! {
     /// How many fans there are.
     fan_count() -> u32 = nvmlDeviceGetNumFans() => available;
     /// The speed that one fan is set to.
-    speed_of_fan_percent(fan: u32) -> u32 = nvmlDeviceGetFanSpeed_v2(fan) => available;
+    nth_fan_speed_percent(fan: u32) -> u32 = nvmlDeviceGetFanSpeed_v2(fan) => available;
 }
 
 impl Device {

@@ -30,8 +30,8 @@ pub enum SnapshotError {
     Invalid(String),
 }
 
-impl From<serde_json::Error> for SnapshotError {
-    fn from(error: serde_json::Error) -> Self {
+impl SnapshotError {
+    fn of_json(error: serde_json::Error) -> Self {
         if error.is_eof() {
             return Self::Truncated;
         }
@@ -77,13 +77,12 @@ impl Inventory {
         }
         let text = decode(bytes)?;
         let text = text.trim_start_matches('\u{feff}');
-        match serde_json::from_str::<Header>(text)?.schema {
+        match serde_json::from_str::<Header>(text).map_err(SnapshotError::of_json)?.schema {
             0 => Err(SnapshotError::Invalid("there is no schema 0".to_owned())),
             // Only the direct reading knows on which line a mistake is.
-            1 => {
-                Ok(serde_json::from_str(text)
-                    .or_else(|error| without_strangers(text).ok_or(error))?)
-            }
+            1 => serde_json::from_str(text)
+                .or_else(|error| without_strangers(text).ok_or(error))
+                .map_err(SnapshotError::of_json),
             newer => Err(SnapshotError::NewerSchema(newer)),
         }
     }

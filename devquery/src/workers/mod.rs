@@ -9,7 +9,7 @@ mod shares;
 
 #[cfg(feature = "config")]
 pub use config::ConfigError;
-pub use request::{WorkerPlan, WorkerRequest, WorkerSource};
+pub use request::{Plan, Request, Source};
 
 use crate::jobs::Hindrance;
 use crate::{CpuSet, Gpu, Inventory, ParseError, Problem, SelectError, Selector, Uuid};
@@ -31,7 +31,7 @@ pub struct Worker<'a> {
 /// Why no workers can be started.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum WorkerError {
+pub enum PlanError {
     /// `DEVQUERY_DEVICES` is not a list of devices.
     #[error("DEVQUERY_DEVICES: {0}")]
     Variable(ParseError),
@@ -41,7 +41,7 @@ pub enum WorkerError {
     Config(#[from] ConfigError),
     /// The host's devices cannot be read.
     #[error("cannot read the devices: {0}")]
-    Unreadable(Problem),
+    Driver(Problem),
     /// A device that was named does not exist.
     #[error(transparent)]
     NoMatch(#[from] SelectError),
@@ -53,23 +53,23 @@ pub enum WorkerError {
     NoneUsable(Vec<String>),
     /// The host's entry in the config is an empty list.
     #[error("{0} gives this host no devices")]
-    NoneListed(WorkerSource),
+    NoneListed(Source),
 }
 
 impl Inventory {
     /// A worker for each device that `selectors` name, or with none for each usable device. This
     /// reads only the inventory, which needs [`topology`](crate::Query::topology) and
-    /// [`health`](crate::Query::health). [`WorkerRequest`] also obeys the environment and a config.
+    /// [`health`](crate::Query::health). [`Request`] also obeys the environment and a config.
     ///
     /// ```
     /// let host = devquery::Inventory::demo();
     /// for worker in host.workers(&[])? {
     ///     println!("{} on CPUs {}", worker.uuid, worker.cpus);
     /// }
-    /// # Ok::<(), devquery::workers::WorkerError>(())
+    /// # Ok::<(), devquery::workers::PlanError>(())
     /// ```
-    pub fn workers(&self, selectors: &[Selector]) -> Result<Vec<Worker<'_>>, WorkerError> {
-        self.count().map_err(WorkerError::Unreadable)?;
+    pub fn workers(&self, selectors: &[Selector]) -> Result<Vec<Worker<'_>>, PlanError> {
+        self.count().map_err(PlanError::Driver)?;
         let devices = if selectors.is_empty() { usable(self)? } else { named(self, selectors)? };
 
         let cpu = &self.host.cpu;
@@ -102,7 +102,7 @@ fn admit(inventory: &Inventory, device: &Gpu) -> Result<Uuid, String> {
     }
 }
 
-fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, WorkerError> {
+fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, PlanError> {
     let (mut devices, mut reasons) = (Vec::new(), Vec::new());
     for device in inventory.devices() {
         match admit(inventory, device) {
@@ -111,18 +111,18 @@ fn usable(inventory: &Inventory) -> Result<Vec<(&Gpu, Uuid)>, WorkerError> {
         }
     }
     devices.sort_by_key(|(device, _)| device.cuda_rank());
-    if devices.is_empty() { Err(WorkerError::NoneUsable(reasons)) } else { Ok(devices) }
+    if devices.is_empty() { Err(PlanError::NoneUsable(reasons)) } else { Ok(devices) }
 }
 
 fn named<'a>(
     inventory: &'a Inventory,
     selectors: &[Selector],
-) -> Result<Vec<(&'a Gpu, Uuid)>, WorkerError> {
+) -> Result<Vec<(&'a Gpu, Uuid)>, PlanError> {
     let mut devices = Vec::new();
     for selector in selectors {
         let device = inventory.find(selector)?;
         let uuid =
-            admit(inventory, device).map_err(|why| WorkerError::Unusable(selector.clone(), why))?;
+            admit(inventory, device).map_err(|why| PlanError::Unusable(selector.clone(), why))?;
         if devices.iter().all(|&(_, other)| other != uuid) {
             devices.push((device, uuid));
         }

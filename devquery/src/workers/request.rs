@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::{Worker, WorkerError};
+use super::{PlanError, Worker};
 use crate::os::env;
 use crate::{Inventory, ParseError, Selector};
 
@@ -12,17 +12,17 @@ use crate::{Inventory, ParseError, Selector};
 ///
 /// ```
 /// use devquery::Query;
-/// use devquery::workers::WorkerRequest;
+/// use devquery::workers::Request;
 ///
 /// let host = Query::new().health().topology().run();
-/// match WorkerRequest::new().plan(&host) {
+/// match Request::new().plan(&host) {
 ///     Ok(plan) => println!("{} workers, from {}", plan.workers.len(), plan.source),
 ///     Err(error) => eprintln!("{error}"),
 /// }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct WorkerRequest {
+pub struct Request {
     devices: Vec<Selector>,
     variable: Option<Result<Vec<Selector>, ParseError>>,
     #[cfg(feature = "config")]
@@ -32,9 +32,9 @@ pub struct WorkerRequest {
 /// The workers of one host.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct WorkerPlan<'a> {
+pub struct Plan<'a> {
     /// What chose their devices.
-    pub source: WorkerSource,
+    pub source: Source,
     /// At least one, in the order that the source gave.
     pub workers: Vec<Worker<'a>>,
 }
@@ -42,7 +42,7 @@ pub struct WorkerPlan<'a> {
 /// What chose the workers' devices.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum WorkerSource {
+pub enum Source {
     /// The caller.
     Arguments,
     /// `DEVQUERY_DEVICES`.
@@ -61,7 +61,7 @@ pub enum WorkerSource {
     },
 }
 
-impl WorkerSource {
+impl Source {
     /// `arguments`, `environment`, `config` or `all`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -73,7 +73,7 @@ impl WorkerSource {
     }
 }
 
-impl fmt::Display for WorkerSource {
+impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Arguments => f.write_str("the arguments"),
@@ -84,7 +84,7 @@ impl fmt::Display for WorkerSource {
     }
 }
 
-impl WorkerRequest {
+impl Request {
     /// Starts from `DEVQUERY_DEVICES` and `DEVQUERY_CONFIG`, which a setuid process ignores.
     pub fn new() -> Self {
         let list = env::var("DEVQUERY_DEVICES");
@@ -120,41 +120,41 @@ impl WorkerRequest {
     }
 
     /// The source that applies to the host of this name, and the devices that it names. The list
-    /// is empty only for [`WorkerSource::All`].
+    /// is empty only for [`Source::All`].
     pub fn resolve(
         &self,
         #[cfg_attr(not(feature = "config"), expect(unused_variables))] host: Option<&str>,
-    ) -> Result<(WorkerSource, Vec<Selector>), WorkerError> {
+    ) -> Result<(Source, Vec<Selector>), PlanError> {
         if !self.devices.is_empty() {
-            return Ok((WorkerSource::Arguments, self.devices.clone()));
+            return Ok((Source::Arguments, self.devices.clone()));
         }
         if let Some(devices) = self.variable.clone() {
-            return Ok((WorkerSource::Environment, devices.map_err(WorkerError::Variable)?));
+            return Ok((Source::Environment, devices.map_err(PlanError::Variable)?));
         }
         #[cfg(feature = "config")]
         if let Some(config) = self.lookup.load()? {
             let path = config.path.clone();
             let Some(entry) = host.map(|host| config.entry(host)).transpose()?.flatten() else {
-                return Ok((WorkerSource::All { config: Some(path) }, Vec::new()));
+                return Ok((Source::All { config: Some(path) }, Vec::new()));
             };
-            let source = WorkerSource::Config { path, line: entry.line };
+            let source = Source::Config { path, line: entry.line };
             if entry.devices.is_empty() {
-                return Err(WorkerError::NoneListed(source));
+                return Err(PlanError::NoneListed(source));
             }
             return Ok((source, entry.devices.clone()));
         }
-        Ok((WorkerSource::All { config: None }, Vec::new()))
+        Ok((Source::All { config: None }, Vec::new()))
     }
 
     /// [Resolves](Self::resolve) the devices for the inventory's host, and gives them
     /// [workers](Inventory::workers).
-    pub fn plan<'a>(&self, inventory: &'a Inventory) -> Result<WorkerPlan<'a>, WorkerError> {
+    pub fn plan<'a>(&self, inventory: &'a Inventory) -> Result<Plan<'a>, PlanError> {
         let (source, devices) = self.resolve(inventory.host.name.as_deref())?;
-        Ok(WorkerPlan { source, workers: inventory.workers(&devices)? })
+        Ok(Plan { source, workers: inventory.workers(&devices)? })
     }
 }
 
-impl Default for WorkerRequest {
+impl Default for Request {
     fn default() -> Self {
         Self::new()
     }

@@ -112,3 +112,12 @@ fn files_alone_can_name_the_cause() {
     refuse(&mut inventory, &["nvidiactl"], Access::Cgroup);
     assert_eq!(errors(&inventory), (Verdict::Unusable, vec![FindingKind::DeviceCgroup]));
 }
+
+#[test]
+fn choosing_metrics_afterwards_keeps_those_that_the_doctor_needs() {
+    let sim = Host::named("mixed").stage();
+    let inventory = crate::query(&sim).evidence().metrics([devquery::Metric::Power]).run();
+    let metrics = &inventory.gpus[0].metrics;
+    assert!(metrics.get(devquery::Metric::ComputeMode).is_asked());
+    assert!(!metrics.get(devquery::Metric::Temperature).is_asked());
+}

@@ -78,11 +78,11 @@ fn temperature_uses_the_call_that_the_driver_has() {
 fn typed_getters_give_the_header_s_units() {
     let sim = Host::named("h100x8").stage();
     let gpu = start_nvml(&sim).device(NvmlIndex(0)).unwrap();
-    assert_eq!(gpu.power_limit_range_watts(), Ok((200.0, 700.0)));
+    assert_eq!(gpu.power_limit_range_watts(), Ok(200.0..=700.0));
     assert_eq!(gpu.threshold_margin_celsius(Threshold::Shutdown), Ok(-8));
     assert_eq!(gpu.ecc_mode(), Ok(Toggle { current: true, pending: true }));
     assert_eq!(gpu.pci_ids().map(|ids| ids.device), Ok(0x2330_10DE));
-    assert_eq!(gpu.nvlink_active_count(), Ok(18));
+    assert_eq!(gpu.nvlink_active_links(), Ok(18));
 }
 
 #[test]
@@ -90,6 +90,6 @@ fn nvlink_traffic_is_summed_over_the_links_in_bytes() {
     let sim = Host::named("busy").stage();
     let gpu = start_nvml(&sim).device(NvmlIndex(0)).unwrap();
     // Each link starts at these counts of KiB, and sends more than it receives.
-    let (received, sent) = (gpu.nvlink_rx_bytes().unwrap(), gpu.nvlink_tx_bytes().unwrap());
+    let (received, sent) = (gpu.nvlink_received_bytes().unwrap(), gpu.nvlink_sent_bytes().unwrap());
     assert!(received >= 18 * 6_000_000 * 1024 && sent >= received + 18 * 1_000_000 * 1024);
 }

@@ -61,7 +61,7 @@ fn all_of_nvml(query: Query) -> Query {
 
 fn all_of_cuda(query: Query) -> Query {
     #[cfg(feature = "cudart")]
-    let query = query.runtime();
+    let query = query.cudart();
     query.properties(Detail::All)
 }
 

@@ -70,7 +70,7 @@ fn a_saved_inventory_answers_alike() {
     let live = topology(&Host::named("lassen").stage());
     let saved: Inventory = serde_json::from_str(&serde_json::to_string(&live).unwrap()).unwrap();
     assert_eq!(saved, live);
-    assert_eq!(saved.link(&live.gpus[2], &live.gpus[3]), Reading::Value(Link::NvLink(3)));
+    assert_eq!(saved.link(&live.gpus[2], &live.gpus[3]), Reading::Value(Link::Nvlink(3)));
     assert_eq!(saved.link(&live.gpus[2], &saved.gpus[2]), Reading::Value(Link::Same));
 }
 

@@ -106,13 +106,13 @@ fn shares_are_disjoint_local_allowed_and_whole() {
 
 #[cfg(feature = "config")]
 mod config {
-    use devquery::workers::WorkerRequest;
+    use devquery::workers::Request;
 
     /// The devices of `host`, or the error without the file's name.
     fn devices(config: impl AsRef<[u8]>, host: &str) -> String {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, config).unwrap();
-        let request = WorkerRequest::new().ignore_devices_variable().config(file.path());
+        let request = Request::new().ignore_devices_variable().config(file.path());
         match request.resolve(Some(host)) {
             Ok((_, devices)) => Vec::from_iter(devices.iter().map(ToString::to_string)).join(","),
             Err(error) => error.to_string().replace(file.path().to_str().unwrap(), ""),

@@ -33,7 +33,7 @@ fn worth(link: Link) -> u64 {
         Link::SingleSwitch => 5,
         // Slices of one GPU have no peer access to each other.
         Link::Same => 0,
-        Link::NvLink(count) => 100 * u64::from(count),
+        Link::Nvlink(count) => 100 * u64::from(count),
     }
 }
 

@@ -61,8 +61,7 @@ impl Query {
             .map(|(metric, _)| metric)
             .into_iter()
             .chain([Metric::ComputeMode, Metric::FabricState]);
-        let metrics = self.metrics.iter().chain(health);
-        self.metrics(metrics)
+        self.needing(health)
     }
 }
 

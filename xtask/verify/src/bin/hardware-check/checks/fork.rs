@@ -29,7 +29,7 @@ const CASES: [(Before, &str); 4] = [
 pub(crate) fn probe(before: Before) -> Attempt<Listing> {
     let mut poller = None;
     match before {
-        Before::DefaultQuery => _ = Query::new().everything().runtime().run(),
+        Before::DefaultQuery => _ = Query::new().everything().cudart().run(),
         Before::OpenPoller => {
             _ = poller.insert(Query::new().poller().map_err(Stop::failed)?).sample()
         }

@@ -23,7 +23,7 @@ pub(crate) fn take(turn: Turn<'_>) -> Attempt<Snapshot> {
 
 pub(crate) fn probe(call_limit: Duration) -> Snapshot {
     let query = Query::new().mode(Mode::Isolated).timeout(call_limit);
-    let inventory = query.everything().runtime().run();
+    let inventory = query.everything().cudart().run();
     let redacted = serde_json::to_value(inventory.redacted()).unwrap_or_default();
     Snapshot { inventory, redacted }
 }
