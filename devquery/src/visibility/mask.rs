@@ -99,8 +99,9 @@ fn by_uuid(entry: &str, names: &[(String, Uuid)]) -> Resolved {
         let index = entry.starts_with(|c: char| c.is_ascii_digit());
         return (Err(if index { Cause::OtherKind } else { Cause::NoSuchDevice }), false);
     }
-    let mut matches = names.iter().filter(|(name, _)| name.starts_with(entry));
-    // `…/1/1` is a prefix of `…/1/10`.
+    // NVIDIA documents a `MIG-GPU-` name only whole.
+    let mut matches =
+        names.iter().filter(|(name, _)| name.starts_with(entry) && !name.starts_with("MIG-GPU-"));
     let whole = names.iter().find(|(name, _)| name == entry);
     match (whole, matches.next(), matches.next()) {
         (Some(&(_, uuid)), ..) | (_, Some(&(_, uuid)), None) => {
