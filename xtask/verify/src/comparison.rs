@@ -13,6 +13,8 @@ pub struct Comparison {
     /// How often nvidia-smi printed a field that the NVML of its driver has no public call for.
     /// These are not in `compared`.
     pub beyond_nvml: BTreeMap<String, usize>,
+    /// How often a field could be neither confirmed nor refuted. These are not in `compared`.
+    pub unsettled: BTreeMap<String, usize>,
     /// The differences.
     pub mismatches: Vec<Mismatch>,
 }
@@ -56,6 +58,11 @@ impl Comparison {
         self.record(device, field, theirs == ours, theirs, ours);
     }
 
+    /// Counts a field that could not be judged.
+    pub fn leave_unsettled(&mut self, field: &str) {
+        *self.unsettled.entry(field.to_owned()).or_default() += 1;
+    }
+
     /// The number of comparisons.
     pub fn count(&self) -> usize {
         self.compared.values().sum()
@@ -63,8 +70,11 @@ impl Comparison {
 
     /// Adds the results of another.
     pub fn merge(&mut self, other: Self) {
-        let tallies =
-            [(&mut self.compared, other.compared), (&mut self.beyond_nvml, other.beyond_nvml)];
+        let tallies = [
+            (&mut self.compared, other.compared),
+            (&mut self.beyond_nvml, other.beyond_nvml),
+            (&mut self.unsettled, other.unsettled),
+        ];
         for (ours, theirs) in tallies {
             theirs.into_iter().for_each(|(field, count)| *ours.entry(field).or_default() += count);
         }

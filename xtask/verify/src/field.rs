@@ -18,7 +18,7 @@ pub struct Field {
     pub drift: Drift,
     /// The first driver branch whose NVML has a public call for it.
     pub since: u32,
-    /// Its [paths](Node::all). The values of several are added up.
+    /// Its [paths](Node::all). The counts of several are added up; of watts, the first holds.
     pub(crate) paths: &'static [&'static str],
     pub(crate) form: Form,
 }
@@ -30,6 +30,9 @@ pub enum Drift {
     Fixed,
     /// By this much, in devquery's unit.
     By(f64),
+    /// By this much while devquery's own readings stand still. Once they move, a job is at work,
+    /// and a value that is not between them shows nothing.
+    AtRest(f64),
     /// By this factor, which tells a wrong unit from a change of load. Zero agrees with any.
     Factor(f64),
     /// By anything.
@@ -65,6 +68,10 @@ pub enum Printed {
     Unsupported,
     /// `Insufficient Permissions`.
     Denied,
+    /// `GPU is lost` or `GPU requires reset`.
+    Lost,
+    /// `Unknown Error`.
+    Failed,
 }
 
 impl Field {
@@ -84,7 +91,11 @@ impl Field {
                     let parts = sum.as_i64().zip(part.as_i64());
                     Printed::Value(parts.map_or(sum, |(a, b)| a.saturating_add(b).into()))
                 }
-                (Some(earlier @ Printed::Value(_)), _) => earlier,
+                // A sum is not known if a part could not be read.
+                (Some(Printed::Value(sum)), part) if sum.is_i64() && part.is_failure() => part,
+                (Some(earlier @ (Printed::Value(_) | Printed::Lost | Printed::Failed)), _) => {
+                    earlier
+                }
                 (_, printed) => printed,
             });
         }
@@ -105,7 +116,7 @@ impl Field {
         };
         match drift {
             Drift::Fixed => (a - b).abs() <= rounding,
-            Drift::By(most) => (a - b).abs() <= rounding + most,
+            Drift::By(most) | Drift::AtRest(most) => (a - b).abs() <= rounding + most,
             Drift::Factor(most) => a.min(b) == 0.0 || a.max(b) <= a.min(b) * most,
             Drift::Free => true,
         }
@@ -114,7 +125,9 @@ impl Field {
 
 impl Form {
     fn parse(self, text: &str) -> Option<Printed> {
-        match text {
+        match text.trim_matches(['[', ']']) {
+            "Unknown Error" => return Some(Printed::Failed),
+            "GPU is lost" | "GPU requires reset" => return Some(Printed::Lost),
             "Insufficient Permissions" => return Some(Printed::Denied),
             "N/A" | "Not Supported" | "Requested functionality has been deprecated" => {
                 return Some(Printed::Unsupported);
@@ -151,12 +164,21 @@ fn hex(digits: &str) -> Option<u32> {
     u32::from_str_radix(digits, 16).ok()
 }
 
+impl Printed {
+    /// Whether nvidia-smi met an error in reading it.
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Lost | Self::Failed)
+    }
+}
+
 impl fmt::Display for Printed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Value(value) => value.fmt(f),
             Self::Unsupported => f.write_str("not_supported"),
             Self::Denied => f.write_str("no_permission"),
+            Self::Lost => f.write_str("gpu_lost"),
+            Self::Failed => f.write_str("error"),
         }
     }
 }

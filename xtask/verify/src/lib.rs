@@ -6,8 +6,8 @@ mod field;
 mod smi;
 mod table;
 
-pub use compare::{Moment, compare, compare_live};
+pub use compare::{Moment, compare, compare_live, listed_gpus};
 pub use comparison::{Comparison, Mismatch};
 pub use field::{Drift, Field, Printed};
-pub use smi::{Log, Node, Process};
+pub use smi::{Affinity, Csv, ListedSlice, Listing, Log, Node, Process, Topology};
 pub use table::{GPU_FIELDS, HOST_FIELDS, SLICE_FIELDS};

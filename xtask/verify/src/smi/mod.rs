@@ -1,14 +1,20 @@
-//! The output of `nvidia-smi -q` and `nvidia-smi -q -x`.
+//! The output of nvidia-smi. A [`Log`] is that of `-q` or `-q -x`.
 
+mod csv;
+mod listing;
 mod node;
 mod process;
 mod text;
+mod topology;
 mod xml;
 
 use anyhow::{Context, Result, ensure};
 
+pub use csv::Csv;
+pub use listing::{ListedSlice, Listing};
 pub use node::Node;
 pub use process::Process;
+pub use topology::{Affinity, Topology};
 
 /// What every driver prints for a GPU. Processes come after all the fields that are compared.
 const REQUIRED: &[&str] = &[
@@ -34,11 +40,15 @@ pub struct Log {
 }
 
 impl Log {
-    /// Reads either form, and refuses one that is cut off or garbled.
+    /// Reads either form, and refuses one that is cut off or garbled. A shell's prompt may stand
+    /// before and after it.
     pub fn parse(output: &str) -> Result<Self> {
         let output = output.trim_start_matches('\u{feff}').trim_start();
-        let parse = if output.starts_with('<') { xml::parse } else { text::parse };
-        let log = Self { root: parse(output)? };
+        let root = match xml::find(output) {
+            Some(document) => xml::parse(document)?,
+            None => text::parse(output)?,
+        };
+        let log = Self { root };
 
         let attached = log.root.text("attached_gpus").and_then(|count| count.parse().ok());
         let attached: usize = attached.context("it does not say how many GPUs are attached")?;

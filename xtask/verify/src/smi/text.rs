@@ -12,11 +12,16 @@ pub(super) fn parse(text: &str) -> Result<Node> {
     let mut open: Vec<(usize, Node)> = Vec::new();
     let mut heading = None;
     for (number, line) in lines {
-        ensure!(!line.trim_end().contains(char::is_control), "line {number} is garbled");
         let indent = line.len() - line.trim_start().len();
         if let Some((above, number)) = heading.take() {
             ensure!(indent > above, "line {number} has neither a value nor lines under it");
         }
+        // Once the GPUs have begun, only they start in the first column. The rest is a prompt.
+        let in_gpu = open.first().is_some_and(|(_, top)| top.name == "gpu");
+        if in_gpu && indent == 0 && !line.starts_with("GPU ") {
+            break;
+        }
+        ensure!(!line.trim_end().contains(char::is_control), "line {number} is garbled");
         close(&mut root, &mut open, indent);
         let line = line.trim();
         let node = match line.split_once(": ").or(line.strip_suffix(':').zip(Some(""))) {

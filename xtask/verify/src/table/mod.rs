@@ -42,12 +42,12 @@ pub const GPU_FIELDS: &[Field] = &[
     field("metrics/subsystem_id", Hex, Fixed, &["pci/sub_system_id|pci_sub_system_id"]),
 
     field("metrics/memory_total_bytes", Mebibytes, Fixed, &["fb_memory_usage/total"]),
-    field("metrics/memory_reserved_bytes", Mebibytes, MEMORY, &["fb_memory_usage/reserved"]),
+    field("metrics/memory_reserved_bytes", Mebibytes, Fixed, &["fb_memory_usage/reserved"]),
     field("metrics/memory_used_bytes", Mebibytes, MEMORY, &["fb_memory_usage/used"]),
     field("metrics/memory_free_bytes", Mebibytes, MEMORY, &["fb_memory_usage/free"]),
     field("metrics/bar1_total_bytes", Mebibytes, Fixed, &["bar1_memory_usage/total"]),
-    field("metrics/bar1_used_bytes", Mebibytes, MEMORY, &["bar1_memory_usage/used"]),
-    field("metrics/bar1_free_bytes", Mebibytes, MEMORY, &["bar1_memory_usage/free"]),
+    field("metrics/bar1_used_bytes", Mebibytes, BAR1, &["bar1_memory_usage/used"]),
+    field("metrics/bar1_free_bytes", Mebibytes, BAR1, &["bar1_memory_usage/free"]),
 
     field("metrics/gpu_utilization_percent", PERCENT, By(100.0), &["utilization/gpu|gpu_util"]),
     field("metrics/memory_utilization_percent", PERCENT, By(100.0),
@@ -82,7 +82,11 @@ pub const GPU_FIELDS: &[Field] = &[
         &["temperature/memory_max_operating_t_limit_temp|gpu_temp_max_mem_tlimit_threshold"]),
     field("metrics/fan_speed_percent", PERCENT, By(30.0), &["fan_speed"]),
 
-    field("metrics/power_watts", Watts, DRAW, &["gpu_power_readings|power_readings/power_draw"]),
+    // nvmlDeviceGetPowerUsage gives the average from Ampere on, except on GA100. On the other GPUs
+    // it gives the instantaneous power, and nvidia-smi has no average.
+    field("metrics/power_watts", Watts, DRAW,
+        &["gpu_power_readings|power_readings/power_draw", "gpu_power_readings/average_power_draw",
+          "gpu_power_readings/instantaneous_power_draw|instant_power_draw"]),
     field("metrics/power_average_watts", Watts, DRAW, &["gpu_power_readings/average_power_draw"]),
     field("metrics/power_instant_watts", Watts, DRAW,
         &["gpu_power_readings/instantaneous_power_draw|instant_power_draw"]),
@@ -177,7 +181,7 @@ pub const SLICE_FIELDS: &[Field] = &[
     field("compute_instance_id", COUNT, Fixed, &["compute_instance_id"]),
     field("metrics/memory_total_bytes", Mebibytes, Fixed,
         &["fb_memory_usage|shared_fb_memory_usage/total"]),
-    field("metrics/memory_reserved_bytes", Mebibytes, MEMORY,
+    field("metrics/memory_reserved_bytes", Mebibytes, Fixed,
         &["fb_memory_usage|shared_fb_memory_usage/reserved"]),
     field("metrics/memory_used_bytes", Mebibytes, MEMORY,
         &["fb_memory_usage|shared_fb_memory_usage/used"]),
@@ -185,8 +189,8 @@ pub const SLICE_FIELDS: &[Field] = &[
         &["fb_memory_usage|shared_fb_memory_usage/free"]),
     field("metrics/bar1_total_bytes", Mebibytes, Fixed,
         &["bar1_memory_usage|bar1_memory|shared_bar1_memory/total"]),
-    field("metrics/bar1_used_bytes", Mebibytes, MEMORY,
+    field("metrics/bar1_used_bytes", Mebibytes, BAR1,
         &["bar1_memory_usage|bar1_memory|shared_bar1_memory/used"]),
-    field("metrics/bar1_free_bytes", Mebibytes, MEMORY,
+    field("metrics/bar1_free_bytes", Mebibytes, BAR1,
         &["bar1_memory_usage|bar1_memory|shared_bar1_memory/free"]),
 ];

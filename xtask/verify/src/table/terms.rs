@@ -1,6 +1,6 @@
 //! The forms, drifts and paths that rows of the table share.
 
-use crate::field::Drift::{self, By, Factor};
+use crate::field::Drift::{self, AtRest, By, Factor};
 use crate::field::Form::{self, Flag, Whole, Words};
 
 pub(super) const COUNT: Form = Whole("", "");
@@ -26,8 +26,9 @@ pub(super) const VIRTUALIZATION: Form = Words(&[
     ("Host VGPU", "host_vgpu"), ("Host VSGA", "host_vsga"),
 ]);
 
-/// Room for a CUDA context to come or go.
-pub(super) const MEMORY: Drift = By(1_073_741_824.0);
+/// Far less than a driver reserves, so that counting that as used is caught.
+pub(super) const MEMORY: Drift = AtRest(32.0 * 1_048_576.0);
+pub(super) const BAR1: Drift = AtRest(4.0 * 1_048_576.0);
 pub(super) const HEAT: Drift = By(10.0);
 pub(super) const DRAW: Drift = Factor(10.0);
 pub(super) const CLOCK: Drift = Factor(50.0);

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::{TEXT, XML, edit};
 
-fn snapshot() -> Value {
+pub(crate) fn snapshot() -> Value {
     let absent = [
         "fan_speed_percent",
         "memory_clock_mhz",
@@ -34,7 +34,7 @@ fn snapshot() -> Value {
     })
 }
 
-fn differing(comparison: &Comparison) -> Vec<&str> {
+pub(crate) fn differing(comparison: &Comparison) -> Vec<&str> {
     comparison.mismatches.iter().map(|mismatch| mismatch.field.as_str()).collect()
 }
 

@@ -1,6 +1,8 @@
 //! The comparison with nvidia-smi, and the `conformance` program, on a made-up machine.
 
 mod library;
+mod live;
+mod pasted;
 mod program;
 
 const TEXT: &str = include_str!("fixtures/lab.smi-q.txt");

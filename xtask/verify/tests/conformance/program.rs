@@ -5,7 +5,7 @@ use std::process::Command;
 use crate::{DEVICE_QUERY, TEXT, XML, edit};
 
 /// The exit code, and all that is printed.
-fn run(files: &[(&str, &str)]) -> (i32, String) {
+pub(crate) fn run(files: &[(&str, impl AsRef<[u8]>)]) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = folder.path().join(name);
@@ -25,13 +25,13 @@ fn run(files: &[(&str, &str)]) -> (i32, String) {
 }
 
 #[track_caller]
-fn expect(files: &[(&str, &str)], code: i32, lines: &[&str]) {
+pub(crate) fn expect(files: &[(&str, &str)], code: i32, lines: &[&str]) {
     let (actual, printed) = run(files);
     lines.iter().for_each(|line| assert!(printed.contains(line), "no {line:?} in:\n{printed}"));
     assert_eq!(actual, code, "{printed}");
 }
 
-fn sections() -> String {
+pub(crate) fn sections() -> String {
     let parts = [
         ("-L", "GPU 0: Example X1 (UUID: GPU-12345678-aaaa-bbbb-cccc-0123456789ab)\n"),
         ("topo -m", "\tGPU0\tCPU Affinity\tNUMA Affinity\nGPU0\t X \t4-7,12\t1\n"),
@@ -74,7 +74,7 @@ fn every_kind_of_capture_is_compared_and_the_rest_is_listed() {
         "ok        b/lab.xml: 1 GPU, 37 round trip, 0 independent\n",
         "ok        b/alone.txt: 1 GPU, 17 round trip, 2 independent\n",
         "ok        b/all.txt: 1 GPU, 39 round trip, 13 independent\n",
-        "4 machines, 4 GPUs, ",
+        "4 captures, 4 GPUs, ",
         "mismatches: 0; failed captures: 0\n",
     ];
     expect(&files, 0, &lines);
@@ -121,7 +121,7 @@ fn a_capture_that_cannot_be_read_fails_the_run() {
     let lines = [
         "FAILED    empty.txt: it is empty",
         "FAILED    pair.smi-q.txt: deviceQuery: it does not end in a pass",
-        "1 machines, ",
+        "1 captures, ",
         "mismatches: 0; failed captures: 6\n",
     ];
     expect(&files, 1, &lines);

@@ -33,9 +33,14 @@ impl Rehearsal {
 
     /// Puts an `nvidia-smi` on `PATH` that prints `xml`.
     pub(crate) fn with_smi(self, xml: &str) -> Self {
-        fs::write(self.folder.path().join("smi.xml"), xml).unwrap();
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hardware-check/nvidia-smi");
         symlink(script, self.folder.path().join("nvidia-smi")).unwrap();
+        self.answering("-q -x", xml)
+    }
+
+    /// Has that `nvidia-smi` take these arguments too.
+    pub(crate) fn answering(self, arguments: &str, output: &str) -> Self {
+        fs::write(self.folder.path().join(format!("answer {arguments}")), output).unwrap();
         self
     }
 

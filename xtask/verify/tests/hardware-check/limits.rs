@@ -1,5 +1,9 @@
 //! Hosts on which the check cannot finish.
 
+use std::process::Stdio;
+use std::time::Duration;
+use std::{fs, thread};
+
 use devquery_sim::{Fault, Host};
 
 use crate::harness::Rehearsal;
@@ -39,4 +43,33 @@ fn a_report_that_cannot_be_written_is_known_at_once() {
     let run = rehearsal.run();
     assert!(run.terminal.contains("cannot write missing/report.md"), "{}", run.terminal);
     assert_eq!((run.code, rehearsal.sim.calls("nvmlInit*")), (2, 0));
+}
+
+#[test]
+fn cuda_must_find_a_device_where_nvml_lists_a_usable_one() {
+    let host = Host::named("mixed").fault(Fault::on("cuInit").code(100));
+    let run = Rehearsal::on(&host).with_smi(&crate::smi::xml(&host)).run();
+    run.assert(4, &["| Inventory | FAILED |", "cuInit finds no device", "| nvidia-smi | passed |"]);
+
+    let mut host = Host::named("h100-mig");
+    host.gpus[0].processes.clear();
+    host.gpus[0].mig.as_mut().unwrap().slices.clear();
+    let run = Rehearsal::on(&host).run();
+    assert!(run.report.contains("| Inventory | observed |"), "{}", run.terminal);
+}
+
+#[test]
+fn an_interrupt_leaves_no_temporary_folder() {
+    let temporary = tempfile::tempdir().unwrap();
+    let mut rehearsal = Rehearsal::on(&Host::named("mixed").fault(Fault::on("nvmlInit*").hang()));
+    rehearsal.command.env("TMPDIR", temporary.path()).stdout(Stdio::null());
+    let mut child = rehearsal.command.spawn().unwrap();
+    while rehearsal.sim.calls("nvmlInit*") == 0 && child.try_wait().unwrap().is_none() {
+        thread::sleep(Duration::from_millis(5));
+    }
+    let left = || fs::read_dir(&temporary).unwrap().count();
+    assert_eq!(left(), 1);
+    let kill = format!("kill -INT {}", child.id());
+    std::process::Command::new("sh").args(["-c", &kill]).status().unwrap();
+    assert_eq!((child.wait().unwrap().code(), left()), (None, 0));
 }

@@ -3,5 +3,6 @@
 mod differences;
 mod harness;
 mod limits;
+mod listings;
 mod passes;
 mod smi;

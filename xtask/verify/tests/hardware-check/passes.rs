@@ -56,7 +56,8 @@ fn what_a_host_lacks_is_not_run() {
         &[
             "| nvidia-smi | not run | nvidia-smi was not found |",
             "| Properties | not run |",
-            "| Masks | passed | 41 masks: 38 agree, 3 not run |",
+            "| Masks | passed | 41 masks: 33 agree, 8 not run |",
+            r#"| "0;1" |  |  |  |  | not run: needs two devices |"#,
             r#"| "+0" | nvml:0 |"#,
             "| UUIDs under MIG | not run: CUDA lists no MIG slice |",
         ],
@@ -72,4 +73,16 @@ fn slices_add_masks_and_observations() {
             "cuDeviceGetUuid_v2 names nvml:0:1; cuDeviceGetUuid names nvml:0;",
         ],
     );
+}
+
+#[test]
+fn an_old_slice_is_named_only_whole() {
+    let row = r#"| "P0" | none | mig | none | 100 | passed |"#;
+    Rehearsal::on(&Host::named("a100-mig-old")).run().assert(0, &[row]);
+}
+
+#[test]
+fn an_estimate_of_shared_memory_agrees_with_no_figure() {
+    let host = Host::named("unified-memory");
+    Rehearsal::on(&host).with_smi(&smi::xml(&host)).run().assert(0, &["| nvidia-smi | passed |"]);
 }

@@ -23,12 +23,14 @@ fn gpu(gpu: &Gpu) -> String {
             <minor_number>{minor}</minor_number>
             <vbios_version>{vbios}</vbios_version>
             <pci><pci_bus_id>{address}</pci_bus_id></pci>
-            <fb_memory_usage><total>{} MiB</total></fb_memory_usage>
+            <fb_memory_usage><total>{}</total></fb_memory_usage>
             <temperature><gpu_temp>{} C</gpu_temp></temperature>
             <utilization/><ecc_mode/><clocks/><max_clocks/><processes/>
         </gpu>",
         gpu.serial.as_deref().unwrap_or("N/A"),
-        gpu.memory.as_ref().unwrap().total_bytes.div_ceil(1 << 20),
+        gpu.memory
+            .as_ref()
+            .map_or("N/A".into(), |it| format!("{} MiB", it.total_bytes.div_ceil(1 << 20))),
         gpu.temperature_celsius.unwrap(),
     )
 }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::records::decode;
+
 /// The words with which `SOURCES.md` marks a file as not raw.
 const MARKS: [&str; 4] = ["EDITED", "SYNTHETIC", "REDUCED", "DERIVED"];
 
@@ -77,7 +79,7 @@ pub(crate) fn survey(folder: &Path) -> Result<Vec<Entry>> {
 
 fn read(path: &Path) -> Result<String> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 fn file_name(path: &Path) -> String {
@@ -103,12 +105,11 @@ fn is_smi(file_name: &str, text: &str) -> bool {
         || file_name.ends_with(".xml") && !text.contains("</")
 }
 
-/// What `A.smi-q.txt`, `A.xml` and `A.deviceQuery.txt` have in common.
-fn machine(path: &Path) -> PathBuf {
-    let path = path.with_extension("");
-    let is_record = |tag: &str| tag.starts_with("smi") || tag.eq_ignore_ascii_case("devicequery");
-    match path.extension().and_then(|tag| tag.to_str()) {
-        Some(tag) if is_record(tag) => path.with_extension(""),
-        _ => path,
-    }
+/// What `A.smi-q.txt`, `A_nvidia-smi.log`, `A.xml` and `A-deviceQuery.txt` have in common.
+fn machine(path: &Path) -> (Option<&Path>, Vec<String>) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_tag =
+        |word: &&str| ["nvidia", "smi", "q", "x", "devicequery", "devicequerydrv"].contains(word);
+    let words = stem.split(['.', '_', '-', ' ']).filter(|word| !is_tag(word));
+    (path.parent(), words.map(str::to_owned).collect())
 }

@@ -88,11 +88,15 @@ impl fmt::Display for Report {
                     "  not compared: {field}, {count} times, where NVML has no call for it"
                 )?;
             }
+            for (field, count) in &sum.unsettled {
+                let why = "where the simulator cannot fail on it alone";
+                writeln!(f, "  not compared: {field}, {count} times, {why}")?;
+            }
             fields.extend(sum.compared.into_keys());
         }
         writeln!(
             f,
-            "{} machines, {} GPUs, {} fields; mismatches: {}; failed captures: {}",
+            "{} captures, {} GPUs, {} fields; mismatches: {}; failed captures: {}",
             self.tallies().count(),
             self.tallies().map(|tally| tally.gpus).sum::<usize>(),
             fields.len(),

@@ -34,7 +34,7 @@ impl Stop {
         }
     }
 
-    fn reason(&self) -> &str {
+    pub(crate) fn reason(&self) -> &str {
         match self {
             Self::Absent(reason) | Self::Failed(reason) => reason,
             Self::OutOfTime => "it did not fit in the time budget",

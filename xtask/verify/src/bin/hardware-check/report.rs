@@ -8,7 +8,7 @@ use crate::checks::snapshot::Snapshot;
 use crate::outcome::{Block, Outcome, Status, row};
 use crate::scrub::Scrubber;
 
-const LONGEST_TEXT: usize = 2000;
+const LONGEST_TEXT: usize = 4000;
 
 /// Whether a section bears on the verdict.
 #[derive(Clone, Copy, PartialEq)]

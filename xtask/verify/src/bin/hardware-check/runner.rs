@@ -29,13 +29,15 @@ pub(crate) struct Runner {
 
 impl Runner {
     pub(crate) fn new(budget: Duration) -> Result<Self> {
-        Ok(Self {
+        let runner = Self {
             started: Instant::now(),
             budget,
             program: env::current_exe().context("cannot find this executable")?,
             scratch: TempDir::with_prefix("hardware-check-")
                 .context("cannot make a temporary folder; set TMPDIR")?,
-        })
+        };
+        unix::remove_on_interrupt(runner.scratch.path().to_owned())?;
+        Ok(runner)
     }
 
     pub(crate) fn elapsed(&self) -> Duration {

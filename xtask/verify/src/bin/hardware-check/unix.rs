@@ -5,8 +5,26 @@
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
 use std::process::{Child, Command};
-use std::ptr;
+use std::{fs, ptr, thread};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+/// Has Ctrl-C or `SIGTERM` remove `folder` before it ends the process.
+pub(crate) fn remove_on_interrupt(folder: PathBuf) -> io::Result<()> {
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    thread::spawn(move || {
+        for signal in &mut signals {
+            // A check may add a file meanwhile.
+            let _ = (0..5).any(|_| fs::remove_dir_all(&folder).is_ok());
+            let _ = emulate_default_handler(signal);
+        }
+    });
+    Ok(())
+}
 
 /// Starts `command` as the leader of a process group. The terminal's Ctrl-C does not reach that, so
 /// it is also killed when the calling thread ends.

@@ -1,10 +1,10 @@
 //! Compares `devquery smi` with the CSV that nvidia-smi printed a moment after its `-q`.
 
 use anyhow::{Context, Result};
-use devquery_verify::Log;
+use devquery_verify::{Csv, Log};
+use serde_json::Value;
 
 use super::{Devquery, Tally};
-use crate::records::Csv;
 
 /// The starts of the names of the fields that move.
 const MOVING: &[&str] = &[
@@ -29,8 +29,22 @@ const MOVING: &[&str] = &[
 /// `-q` does not print this one, so the simulator has it from the CSV.
 const GIVEN: &str = "compute_cap";
 
-pub(super) fn compare_gpus(theirs: &Csv, devquery: &Devquery<'_>, tally: &mut Tally) -> Result<()> {
-    let ours = ask("query-gpu", theirs, devquery, tally)?;
+pub(super) fn compare_gpus(
+    theirs: &Csv,
+    devquery: &Devquery<'_>,
+    snapshot: &Value,
+    tally: &mut Tally,
+) -> Result<()> {
+    let mut ours = ask("query-gpu", theirs, devquery, tally)?;
+    // An estimate of shared memory stands for nvidia-smi's `N/A`.
+    for (index, row) in ours.rows.iter_mut().enumerate() {
+        let is_shared = snapshot["gpus"][index]["memory_source"] == "shared_estimate";
+        for (name, cell) in ours.names.iter().zip(row) {
+            if is_shared && name.starts_with("memory.") && cell.ends_with(" MiB") {
+                "[N/A]".clone_into(cell);
+            }
+        }
+    }
     tally.independent.equal("host", "--query-gpu rows", theirs.rows.len(), ours.rows.len());
     for row in 0..theirs.rows.len() {
         compare_row("query-gpu", &format!("GPU {row}"), (theirs, row), (&ours, row), tally);

@@ -56,15 +56,23 @@ impl Tally {
 struct Devquery<'a> {
     sim: Sim,
     path: &'a Path,
+    /// The capture has errors, which devquery must meet too.
+    has_faults: bool,
 }
 
 impl Devquery<'_> {
-    /// What it prints. Any failure is an error, since each captured machine worked.
+    /// What it prints. A failure is an error, unless it is the exit code 1 of a planted fault.
     fn run(&self, arguments: &[&str]) -> Result<String> {
         let output = self.sim.command(self.path).args(arguments).output();
         let output = output.with_context(|| format!("cannot run {:?}", self.path))?;
         let errors = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "devquery {}: {}: {errors}", arguments[0], output.status);
+        let is_expected = self.has_faults && output.status.code() == Some(1);
+        ensure!(
+            output.status.success() || is_expected,
+            "devquery {}: {}: {errors}",
+            arguments[0],
+            output.status
+        );
         Ok(String::from_utf8(output.stdout)?)
     }
 
@@ -79,8 +87,11 @@ pub(crate) fn machine(capture: &Capture, path: &Path) -> Result<Tally> {
         tally.absorb(&state.name, one_state(capture, state, path)?);
     }
     if let (Some(query), []) = (&capture.device_query, &capture.states[..]) {
-        let devquery =
-            Devquery { sim: host::from_device_query(capture, query)?.try_stage()?, path };
+        let devquery = Devquery {
+            sim: host::from_device_query(capture, query)?.try_stage()?,
+            path,
+            has_faults: false,
+        };
         tally.gpus = query.devices.len();
         cuda::compare(query, &devquery.snapshot()?, false, &mut tally);
     }
@@ -88,25 +99,39 @@ pub(crate) fn machine(capture: &Capture, path: &Path) -> Result<Tally> {
 }
 
 fn one_state(capture: &Capture, state: &State, path: &Path) -> Result<Tally> {
-    let devquery = Devquery { sim: host::from_state(capture, state)?.try_stage()?, path };
+    let mut host = host::from_state(capture, state)?;
+    let unplanted = host::plant_failures(&mut host, &state.log)?;
+    let devquery = Devquery { sim: host.try_stage()?, path, has_faults: !host.faults.is_empty() };
     let snapshot = devquery.snapshot()?;
     let mut tally = Tally {
         gpus: state.log.gpus().len(),
         round_trip: devquery_verify::compare(&state.log, &snapshot, Moment::Same)?,
         ..Tally::default()
     };
+    set_aside(&unplanted, &mut tally.round_trip);
     processes(state, &snapshot, &mut tally.round_trip)?;
     if let Some(query) = &capture.device_query {
         cuda::compare(query, &snapshot, true, &mut tally);
     }
     if let Some(theirs) = &state.gpus {
-        csv::compare_gpus(theirs, &devquery, &mut tally)?;
+        csv::compare_gpus(theirs, &devquery, &snapshot, &mut tally)?;
     }
     if let Some(theirs) = &state.apps {
         csv::compare_apps(theirs, &state.log, &devquery, &mut tally)?;
     }
     sections::compare(&capture.sections, &devquery, &snapshot, &mut tally)?;
     Ok(tally)
+}
+
+/// Takes back the comparisons of the failed cells that the simulator could not be given.
+fn set_aside(unplanted: &[(String, &str)], result: &mut Comparison) {
+    for (device, field) in unplanted {
+        result.mismatches.retain(|other| (&other.device, &*other.field) != (device, *field));
+        result.compared.entry((*field).to_owned()).and_modify(|count| *count -= 1);
+        result.unavailable -= 1;
+        result.leave_unsettled(field);
+    }
+    result.compared.retain(|_, count| *count > 0);
 }
 
 fn processes(state: &State, snapshot: &Value, result: &mut Comparison) -> Result<()> {

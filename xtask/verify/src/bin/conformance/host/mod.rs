@@ -1,5 +1,6 @@
 //! Builds a simulated host from a capture. What no record holds is made up, and never compared.
 
+mod failures;
 mod readings;
 mod values;
 
@@ -9,6 +10,7 @@ use devquery_verify::{GPU_FIELDS, HOST_FIELDS, Node, SLICE_FIELDS};
 use serde_json::{Value, json};
 
 use crate::records::{Capture, Device, DeviceQuery, State};
+pub(crate) use failures::plant_failures;
 use values::{Values, without_nulls};
 
 /// The machine as `-q` found it, with a libcuda only if deviceQuery describes one.
@@ -98,6 +100,11 @@ fn pair(text: &str) -> Option<(u8, u8)> {
 fn gpu(capture: &Capture, state: &State, index: usize, node: &Node) -> Result<Value> {
     let values = Values::read(GPU_FIELDS, node)?;
     let mut gpu = readings::gpu(&values, index);
+    for (key, field) in [("name", "name"), ("vbios", "vbios_version")] {
+        if values.has_failed(field) {
+            gpu[key] = json!("unread");
+        }
+    }
     let capability = state.gpus.as_ref().and_then(|csv| csv.cell(index, "compute_cap"));
     gpu["compute_capability"] = json!(capability.and_then(pair).unwrap_or((5, 0)));
     if let Some(near) = capture.sections.affinity(index)? {

@@ -127,8 +127,10 @@ fn unround<const N: usize>(v: &Values, total: &str, parts: [&str; N]) -> Option<
 }
 
 fn power(v: &Values) -> Value {
+    let instant =
+        if v.is_printed("power_instant_watts") { "power_instant_watts" } else { "power_watts" };
     json!({
-        "instant_mw": v.milliwatts("power_instant_watts").or(v.milliwatts("power_watts")),
+        "instant_mw": v.milliwatts(instant),
         "average_mw": v.milliwatts("power_average_watts"),
         "limit_mw": v.milliwatts("power_requested_limit_watts"),
         "enforced_limit_mw": v.milliwatts("power_limit_watts"),

@@ -29,6 +29,14 @@ impl Values {
         !self.get(key).is_null()
     }
 
+    pub(super) fn is_printed(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub(super) fn has_failed(&self, key: &str) -> bool {
+        self.0.get(key).is_some_and(Printed::is_failure)
+    }
+
     pub(super) fn is_denied(&self, key: &str) -> bool {
         self.0.get(key) == Some(&Printed::Denied)
     }

@@ -1,6 +1,5 @@
 //! The records of one machine.
 
-mod csv;
 mod device_query;
 mod sections;
 
@@ -8,9 +7,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use devquery_verify::Log;
+use devquery_verify::{Csv, Log};
 
-pub(crate) use csv::Csv;
 pub(crate) use device_query::{Device, DeviceQuery};
 pub(crate) use sections::Sections;
 
@@ -40,12 +38,12 @@ impl Capture {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        if !text.starts_with('#') {
+        if !text.lines().any(|line| line.starts_with("########")) {
             let state =
                 State { name: String::new(), log: Log::parse(text)?, gpus: None, apps: None };
             return Ok(Self { states: vec![state], ..Self::default() });
         }
-        let sections = Sections::parse(text)?;
+        let sections = Sections::parse(without_last_prompt(text))?;
         let mut states = Vec::new();
         for (name, output) in sections.each("-q") {
             let csv = |flag| {
@@ -64,8 +62,26 @@ impl Capture {
     }
 }
 
+/// A prompt that was copied with the output has no newline, and would pass for a cut.
+fn without_last_prompt(text: &str) -> &str {
+    let (before, last) = text.split_at(text.rfind('\n').map_or(0, |end| end + 1));
+    let is_prompt = last.trim_end().ends_with(['$', '#', '>']) && !last.starts_with("##");
+    if is_prompt { before } else { text }
+}
+
 fn read(path: &Path) -> Result<String> {
-    let text = String::from_utf8(fs::read(path)?).context("it is not UTF-8 text")?;
+    let text = decode(&fs::read(path)?).context("it is neither UTF-8 nor UTF-16 text")?;
     ensure!(!text.trim().is_empty(), "it is empty");
     Ok(text.replace("\r\n", "\n"))
+}
+
+/// Reads UTF-8, or the UTF-16 that PowerShell writes, and drops the byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Option<String> {
+    let unit = match bytes {
+        [0xFF, 0xFE, ..] => u16::from_le_bytes,
+        [0xFE, 0xFF, ..] => u16::from_be_bytes,
+        _ => return Some(str::from_utf8(bytes).ok()?.trim_start_matches('\u{feff}').to_owned()),
+    };
+    let units = bytes[2..].chunks(2).map(|pair| pair.try_into().ok().map(unit));
+    String::from_utf16(&units.collect::<Option<Vec<_>>>()?).ok()
 }

@@ -9,7 +9,8 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use devquery_verify::{Affinity, ListedSlice, Listing, Topology};
 
 /// The sections whose command worked.
 #[derive(Default)]
@@ -22,19 +23,6 @@ struct Section {
     /// Those of nvidia-smi; empty for any other command.
     arguments: String,
     output: String,
-}
-
-/// A MIG device's line of `-L`.
-pub(crate) struct ListedSlice<'a> {
-    pub(crate) profile: &'a str,
-    pub(crate) uuid: &'a str,
-}
-
-/// A GPU's last cells in `topo -m`.
-pub(crate) struct Affinity<'a> {
-    pub(crate) cpu_list: &'a str,
-    pub(crate) cpus: Vec<u16>,
-    pub(crate) node: Option<u16>,
 }
 
 impl Sections {
@@ -91,43 +79,16 @@ impl Sections {
         Some(section.output.lines().collect())
     }
 
-    /// The lines that a command prints under `GPU index: ...`.
-    fn under_gpu(&self, arguments: &str, index: usize) -> Option<Vec<&str>> {
-        let start = format!("GPU {index}:");
-        let lines = self.output(arguments)?.lines().skip_while(|line| !line.starts_with(&start));
-        Some(lines.skip(1).take_while(|line| !line.starts_with("GPU ")).map(str::trim).collect())
-    }
-
     pub(crate) fn slices(&self, gpu: usize) -> Vec<ListedSlice<'_>> {
-        let lines = self.under_gpu("-L", gpu).into_iter().flatten();
-        Vec::from_iter(lines.filter_map(|line| {
-            let profile = line.strip_prefix("MIG ")?.split(' ').next()?;
-            Some(ListedSlice { profile, uuid: line.split_once("(UUID: ")?.1.strip_suffix(')')? })
-        }))
+        Listing(self.output("-L").unwrap_or("")).slices(gpu)
     }
 
     /// How many NVLinks have a speed in `nvlink -s`, if any does.
     pub(crate) fn active_links(&self, gpu: usize) -> Option<usize> {
-        let lines = self.under_gpu("nvlink -s", gpu)?;
-        Some(lines.iter().filter(|line| line.ends_with("GB/s")).count()).filter(|&count| count > 0)
+        Listing(self.output("nvlink -s")?).active_links(gpu).filter(|&count| count > 0)
     }
 
     pub(crate) fn affinity(&self, gpu: usize) -> Result<Option<Affinity<'_>>> {
-        let Some(matrix) = self.output("topo -m") else { return Ok(None) };
-        let start = format!("GPU{gpu}\t");
-        let row = matrix.lines().find_map(|line| line.strip_prefix(&start));
-        let row = row.with_context(|| format!("topo -m has no row for GPU {gpu}"))?;
-        // The links come first, and each starts with a letter.
-        let mut cells =
-            row.split_whitespace().skip_while(|cell| cell.starts_with(char::is_alphabetic));
-        let Some(cpu_list) = cells.next() else { return Ok(None) };
-        let mut cpus = Vec::new();
-        for range in cpu_list.split(',') {
-            let (first, last) = range.split_once('-').unwrap_or((range, range));
-            let ends = first.parse::<u16>().ok().zip(last.parse().ok());
-            let (first, last) = ends.with_context(|| format!("{cpu_list:?} is no list of CPUs"))?;
-            cpus.extend(first..=last);
-        }
-        Ok(Some(Affinity { cpu_list, cpus, node: cells.next().and_then(|id| id.parse().ok()) }))
+        self.output("topo -m").map_or(Ok(None), |matrix| Topology(matrix).affinity(gpu))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use devquery::{Inventory, Mode, Query, Severity};
+use devquery::{Gpu, Inventory, LibraryState, Mode, Query, Severity};
 use serde::{Deserialize, Serialize};
 
 use crate::outcome::{Attempt, Outcome, Status, list, row};
@@ -28,7 +28,7 @@ pub(crate) fn probe(call_limit: Duration) -> Snapshot {
     Snapshot { inventory, redacted }
 }
 
-/// Fails if the query met a problem that cost it part of its answer.
+/// Fails if the query met a problem that cost it part of its answer, or CUDA is unusable.
 pub(crate) fn check(host: &Inventory) -> Outcome {
     let worst = host.problems.iter().max_by_key(|problem| problem.severity);
     let mut summary = format!(
@@ -41,6 +41,10 @@ pub(crate) fn check(host: &Inventory) -> Outcome {
     let status = match worst.filter(|problem| problem.severity > Severity::Note) {
         Some(problem) => {
             summary += &format!("; {problem}");
+            Status::Failed
+        }
+        None if cuda_misses_every_gpu(host) => {
+            summary += "; NVML lists a usable GPU, but cuInit finds no device";
             Status::Failed
         }
         None => Status::Observed,
@@ -61,4 +65,14 @@ pub(crate) fn check(host: &Inventory) -> Outcome {
         .table(&["Device", "Name", "PCI address", "CUDA ordinal"], devices.collect())
         .table(&["Library", "State", "Version", "Error"], libraries.collect())
         .table(&["Severity", "Problem"], problems.collect())
+}
+
+/// A GPU that is denied, or in MIG mode with no slice, is rightly no device to CUDA.
+fn cuda_misses_every_gpu(host: &Inventory) -> bool {
+    let is_usable = |gpu: &Gpu| {
+        let is_listed = gpu.nvml_index.get().is_some() && gpu.uuid.get().is_some();
+        is_listed && (gpu.mig_enabled.value() != Some(true) || !gpu.mig.is_empty())
+    };
+    let state = host.driver.cuda.as_ref().map(|library| library.state);
+    state == Some(LibraryState::NoDevice) && host.gpus.iter().any(is_usable)
 }

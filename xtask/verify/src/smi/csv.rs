@@ -2,15 +2,19 @@
 
 use anyhow::{Context, Result, ensure};
 
-pub(crate) struct Csv {
+/// A table whose every line has a cell for each field.
+pub struct Csv {
     /// The fields as they were asked for.
-    pub(crate) names: Vec<String>,
-    pub(crate) header: Vec<String>,
-    pub(crate) rows: Vec<Vec<String>>,
+    pub names: Vec<String>,
+    /// The first line.
+    pub header: Vec<String>,
+    /// The other lines.
+    pub rows: Vec<Vec<String>>,
 }
 
 impl Csv {
-    pub(crate) fn parse(names: &str, text: &str) -> Result<Self> {
+    /// Reads the answer to `names`, which has commas between the fields.
+    pub fn parse(names: &str, text: &str) -> Result<Self> {
         let names = Vec::from_iter(names.split(',').map(str::to_owned));
         let mut lines = text.lines().filter(|line| !line.is_empty()).map(|line| {
             let cells = Vec::from_iter(line.split(", ").map(str::to_owned));
@@ -23,11 +27,13 @@ impl Csv {
         Ok(Self { names, header, rows })
     }
 
-    pub(crate) fn column(&self, name: &str) -> Option<usize> {
+    /// The position of a field.
+    pub fn column(&self, name: &str) -> Option<usize> {
         self.names.iter().position(|known| known == name)
     }
 
-    pub(crate) fn cell(&self, row: usize, name: &str) -> Option<&str> {
+    /// A field of one row.
+    pub fn cell(&self, row: usize, name: &str) -> Option<&str> {
         Some(&self.rows.get(row)?[self.column(name)?])
     }
 }
