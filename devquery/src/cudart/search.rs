@@ -148,7 +148,7 @@ mod tests {
     fn path_never_makes_a_drive_s_root_a_prefix_on_windows() {
         for (folder, prefix) in [
             ("/Python312", Some("/Python312")),
-            ("/work/venv/Scripts", Some("/work/venv")),
+            ("/srv/venv/Scripts", Some("/srv/venv")),
             ("/Windows", Some("/Windows")),
             ("/scripts", None),
             ("/", None),
