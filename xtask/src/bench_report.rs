@@ -118,6 +118,11 @@ fn gpu_count(devquery: &Path) -> Result<u32> {
     Ok(String::from_utf8_lossy(&answer.stdout).trim().parse().unwrap_or(0))
 }
 
+fn median(times: &mut [f64]) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
+}
+
 fn machine() -> String {
     let cpuinfo = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = cpuinfo.lines().find_map(|line| line.strip_prefix("model name")?.split_once(':'));

@@ -166,6 +166,11 @@ impl Gpu {
         (self.cuda_ordinal.get().is_none(), self.cuda_ordinal.value())
     }
 
+    /// A stable sort. Each closure given to the standard one would be compiled into a copy of it.
+    pub(crate) fn sort(devices: &mut [&Self], order: fn(&Self, &Self) -> std::cmp::Ordering) {
+        devices.sort_by(|a, b| order(a, b));
+    }
+
     pub(crate) fn has_mig_on(&self) -> bool {
         self.mig_enabled == Reading::Value(true)
     }

@@ -27,7 +27,7 @@ impl Inventory {
     pub fn visible(&self) -> Vec<&Gpu> {
         let mut visible: Vec<_> =
             self.devices().filter(|device| device.cuda_ordinal.get().is_some()).collect();
-        visible.sort_by_key(|device| device.cuda_ordinal.value());
+        Gpu::sort(&mut visible, |a, b| a.cuda_rank().cmp(&b.cuda_rank()));
         visible
     }
 

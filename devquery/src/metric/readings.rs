@@ -96,12 +96,14 @@ impl Field for Metrics {
         self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.merge(other));
     }
 
+    #[cfg(feature = "serde")]
     fn list_reasons(&self, _: &'static str, reasons: &mut Reasons) {
         for (metric, reading) in self.iter() {
             reading.list_reasons(metric.name(), reasons);
         }
     }
 
+    #[cfg(feature = "serde")]
     fn restore_reasons(&mut self, _: &str, reasons: &Reasons) {
         for (metric, reading) in Metric::ALL.iter().zip(&mut self.rows) {
             reading.restore_reasons(metric.name(), reasons);

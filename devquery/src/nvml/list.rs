@@ -12,7 +12,7 @@ const ATTEMPTS: usize = 6;
 /// has room for `capacity`, and gets a null pointer if that is zero.
 pub(super) fn read<T: Clone + Default>(
     mut capacity: u32,
-    mut fill: impl FnMut(&mut u32, *mut T) -> Result<()>,
+    fill: &mut dyn FnMut(&mut u32, *mut T) -> Result<()>,
 ) -> Result<Vec<T>> {
     for _ in 0..ATTEMPTS {
         let mut entries = vec![T::default(); capacity as usize];
@@ -42,7 +42,7 @@ mod tests {
     /// The outcome, and the room in each call, over a driver that claims `needs(room)` entries.
     fn against(needs: impl Fn(u32) -> u32, succeeds: bool) -> (Result<usize, ErrorKind>, Vec<u32>) {
         let mut rooms = Vec::new();
-        let entries = read::<u8>(0, |count, _| {
+        let entries = read::<u8>(0, &mut |count, _| {
             let room = std::mem::replace(count, needs(*count));
             rooms.push(room);
             let fits = succeeds || *count <= room;

@@ -49,7 +49,7 @@ macro_rules! running {
             .map(|entries| by_pid(ProcessKind::$kind, entries))
     };
     (@entries $device:expr, $function:ident) => {
-        list::read(USUAL_COUNT, |count, entries| {
+        list::read(USUAL_COUNT, &mut |count, entries| {
             // SAFETY: the handle is live, and the call writes at most `count` records of the type
             // that its signature names.
             unsafe { call!($device.nvml().raw(), $function($device.raw(), count, entries)) }
@@ -119,7 +119,7 @@ impl Device {
         super::supported((!self.is_mig_slice()).then_some(()))?;
         let since = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let since = since.as_micros().try_into().unwrap_or(u64::MAX);
-        let samples = list::read(0, |count, samples| {
+        let samples = list::read(0, &mut |count, samples| {
             // SAFETY: the handle is live, and the call writes at most `count` samples.
             unsafe {
                 call!(
@@ -132,7 +132,7 @@ impl Device {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             samples => samples?,
         };
-        samples.sort_by_key(|sample| (sample.pid, std::cmp::Reverse(sample.timeStamp)));
+        samples.sort_unstable_by_key(|sample| (sample.pid, std::cmp::Reverse(sample.timeStamp)));
         samples.dedup_by_key(|sample| sample.pid);
         let percent = |value| (value <= 100).then_some(value);
         let shares = samples.iter().map(|sample| ProcessUtilization {

@@ -131,7 +131,9 @@ impl Live {
         let device = inventory.at(place);
         let stuck =
             problems.iter().find(|problem| is_interruption(problem) && problem.is_about(device));
-        if let Some(problem) = stuck
+        // Only a helper can be lost, so a build without one compiles none of this.
+        if cfg!(feature = "isolated")
+            && let Some(problem) = stuck
             && self.recovery(place).is_none()
             && let Some(target) = Target::of(device).value()
             && let Some(backend) = self.backend.for_recovery()

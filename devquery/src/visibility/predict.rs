@@ -141,7 +141,7 @@ impl<'a> Candidates<'a> {
         if ranked && !inventory.gpus.iter().any(Gpu::has_mig_on) {
             gpus.retain(|gpu| gpu.default_ordinal != Reading::NOT_SUPPORTED);
         }
-        gpus.sort_by_key(|gpu| gpu.pci_address.value());
+        Gpu::sort(&mut gpus, |a, b| a.pci_address.get().cmp(&b.pci_address.get()));
         let alike = gpus.windows(2).all(|pair| pair[0].name == pair[1].name);
         let complete = inventory.driver.cuda_state() != Some(LibraryState::Failed)
             && (ranked
@@ -151,7 +151,7 @@ impl<'a> Candidates<'a> {
         let mut list: Vec<_> = gpus.into_iter().flat_map(|gpu| offered(gpu, many_slices)).collect();
         let all_ranked = list.iter().all(|device| device.default_ordinal.get().is_some());
         if order != DeviceOrder::PciBusId && all_ranked {
-            list.sort_by_key(|device| device.default_ordinal.value());
+            Gpu::sort(&mut list, |a, b| a.default_ordinal.get().cmp(&b.default_ordinal.get()));
         }
         let ordered = order == DeviceOrder::PciBusId || all_ranked || alike;
         Self { inventory, list, many_slices, ordered, complete }

@@ -1,7 +1,7 @@
 //! The clean release build of a program that lists GPUs.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::table::{Row, Unit};
 use super::{cargo, scratch, show};
 
+const TURNS: usize = 3;
 const PEERS: &str = r#"nvml-wrapper = "=0.13.0"
 [dependencies.cudarc]
 version = "=0.19.10"
@@ -16,21 +17,32 @@ default-features = false
 features = ["std", "driver", "dynamic-loading", "cuda-12040"]"#;
 
 pub(super) fn rows() -> Result<Vec<Row>> {
-    let theirs = project("on-peers", PEERS, include_str!("programs/on_peers.rs")).and_then(build);
-    let theirs = theirs.map_err(|error| format!("{error:#}"));
-    let row = |(features, defaults): (&str, bool)| {
+    let own = |name, defaults: bool| {
         let own = format!(
             r#"devquery = {{ path = "../../../devquery", default-features = {defaults} }}"#
         );
-        let ours = build(project("on-devquery", &own, include_str!("programs/on_devquery.rs"))?)?;
-        Ok(Row {
-            work: format!("Clean release build of a program that lists GPUs, with {features}"),
-            unit: Unit::Seconds,
-            ours: Ok(ours),
-            peer: Some(("nvml-wrapper and cudarc".into(), theirs.clone())),
-        })
+        project(name, &own, include_str!("programs/on_devquery.rs"))
     };
-    [("every feature", true), ("no feature", false)].into_iter().map(row).collect()
+    let projects = [
+        own("on-devquery", false)?,
+        own("on-all-of-devquery", true)?,
+        project("on-peers", PEERS, include_str!("programs/on_peers.rs"))?,
+    ];
+    // In turns, so that a change in the machine's load falls on all three.
+    let mut times = [[0.0; TURNS]; 3];
+    for turn in 0..TURNS {
+        for (folder, times) in projects.iter().zip(&mut times) {
+            times[turn] = build(folder)?;
+        }
+    }
+    let [bare, full, theirs] = times.map(|mut times| super::median(&mut times));
+    let row = |(features, ours)| Row {
+        work: format!("Clean release build of a program that lists GPUs, with {features}"),
+        unit: Unit::Seconds,
+        ours: Ok(ours),
+        peer: Some(("nvml-wrapper and cudarc".into(), Ok(theirs))),
+    };
+    Ok([("no feature", bare), ("every feature", full)].map(row).into())
 }
 
 /// Writes a package outside the workspace, and fetches its dependencies.
@@ -44,9 +56,9 @@ fn project(name: &str, dependencies: &str, main: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-fn build(folder: PathBuf) -> Result<f64> {
-    let empty = tempfile::tempdir_in(&folder)?;
-    let mut cargo = cargo(&folder);
+fn build(folder: &Path) -> Result<f64> {
+    let empty = tempfile::tempdir_in(folder)?;
+    let mut cargo = cargo(folder);
     // A compiler cache would make the build less than clean.
     cargo.env("RUSTC_WRAPPER", "").env("CARGO_TARGET_DIR", empty.path());
     let start = Instant::now();

@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::Result;
 
 use super::table::{Row, Unit};
-use super::{output, scratch};
+use super::{median, output, scratch};
 
 /// Each program's name, version and arguments.
 const PYTHON_PEERS: [(&str, &str, &[&str]); 2] =
@@ -78,11 +78,6 @@ fn time(command: &mut Command) -> Result<f64> {
     let start = Instant::now();
     output(command)?;
     Ok(start.elapsed().as_secs_f64())
-}
-
-fn median(times: &mut [f64]) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[(times.len() - 1) / 2].midpoint(times[times.len() / 2])
 }
 
 fn build_floor() -> Result<PathBuf> {
