@@ -152,7 +152,7 @@ fn scratch() -> Result<PathBuf> {
 }
 
 fn cargo(folder: &Path) -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = crate::cargo();
     cargo.current_dir(folder).env("CARGO_TARGET_DIR", target());
     cargo
 }

@@ -15,7 +15,7 @@ pub(crate) struct Arguments {
 
 /// Builds a binary of the workspace, and hands over to it.
 pub(crate) fn run(package: &str, binary: &str) -> Result<Infallible> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = crate::cargo();
     cargo
         .args(["run", "-q", "-p", package, "--bin", binary, "--manifest-path"])
         .arg(crate::root().join("Cargo.toml"))

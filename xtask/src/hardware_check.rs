@@ -1,9 +1,9 @@
 //! Builds the hardware check and its benchmarks, and runs or packs them.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -65,7 +65,7 @@ fn build_and_run(arguments: &Arguments) -> Result<()> {
 
 /// Gives cargo's messages, one JSON object a line.
 fn build(arguments: &Arguments) -> Result<String> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = crate::cargo();
     cargo.current_dir(crate::root()).stderr(Stdio::inherit());
     cargo.args(["build", "--message-format=json-render-diagnostics"]);
     cargo.args(["--profile", &arguments.profile, "-p", "devquery-verify", "--bin", CHECK]);

@@ -5,8 +5,11 @@
 
 use std::borrow::Cow;
 
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
 use crate::collect::Record;
-use crate::{Metric, Value};
+use crate::{Metric, Reason, Value};
 
 /// Starts every message. It is in no UTF-8 text, so stray output is passed over.
 const MARKER: u8 = 0xfe;
@@ -82,7 +85,10 @@ fn metric(kind: u8, body: &[u8]) -> Option<Record> {
         b'f' => Ok(Value::Float(f64::from_le_bytes(value.try_into().ok()?))),
         b'b' => Ok(Value::Flag(value == [1])),
         b't' => Ok(Value::Text(Cow::Owned(str::from_utf8(value).ok()?.to_owned()))),
-        b'r' => Err(crate::Reason::from_name(str::from_utf8(value).ok()?)?),
+        b'r' => {
+            Err(Reason::deserialize(StrDeserializer::<Error>::new(str::from_utf8(value).ok()?))
+                .ok()?)
+        }
         _ => return None,
     };
     Some(Record::Metric(*Metric::ALL.get(usize::from(u16::from_le_bytes(*row)))?, result))
@@ -91,7 +97,6 @@ fn metric(kind: u8, body: &[u8]) -> Option<Record> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Reason;
 
     #[test]
     fn a_message_is_read_back_whole_or_not_yet() {

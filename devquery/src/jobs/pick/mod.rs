@@ -73,7 +73,7 @@ impl Request {
         } else {
             group::best(inventory, &ranked, self.count)
         };
-        devices.sort_by_key(|device| device.cuda_rank());
+        Gpu::sort(&mut devices, |a, b| a.cuda_rank().cmp(&b.cuda_rank()));
         Choice { devices, considered, wanted: self.count }
     }
 }
