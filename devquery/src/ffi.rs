@@ -4,7 +4,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use crate::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 
 /// Far more GPUs than a host can have. A larger count is a driver's fault, not a loop bound.
 const MAX_DEVICES: i64 = 4096;
@@ -13,8 +13,8 @@ const MAX_DEVICES: i64 = 4096;
 macro_rules! call {
     ($table:expr, $function:ident($($argument:expr),*)) => {{
         #[cfg(feature = "isolated")]
-        $crate::helper::announce(stringify!($function));
-        $crate::error::check(stringify!($function), $table.$function($($argument),*).ok())
+        $crate::base::announce::announce(stringify!($function));
+        $crate::base::error::check(stringify!($function), $table.$function($($argument),*).ok())
     }};
 }
 

@@ -50,62 +50,55 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+// The layers, from the bottom up. Each imports only from those before it.
+#[macro_use]
+mod base;
+
 #[macro_use]
 mod ffi;
-#[macro_use]
-mod fields;
-#[macro_use]
-mod text;
+mod locate;
 
 #[macro_use]
 pub mod cuda;
 #[cfg(feature = "cudart")]
 pub mod cudart;
-#[cfg(feature = "doctor")]
-pub mod doctor;
-pub mod evidence;
-#[cfg(feature = "jobs")]
-pub mod jobs;
 pub mod nvml;
-#[cfg(feature = "jobs")]
-pub mod workers;
+
+mod model;
+
+mod host;
+
+mod judge;
 
 mod collect;
-mod compute_device;
-mod cpu_set;
-mod error;
+
 #[cfg(feature = "isolated")]
 mod helper;
-mod id;
-mod inventory;
-mod locate;
-mod metric;
-mod os;
-mod poller;
-mod query;
-mod reading;
-mod selector;
-mod snapshot;
-mod version;
-mod visibility;
 
-pub use compute_device::{ComputeDevice, DeviceKind, FrameworkName};
-pub use cpu_set::CpuSet;
-pub use error::{Api, Error, ErrorKind, ParseError, Result};
+mod engine;
+
+mod facade;
+
+pub use base::{
+    Api, ComputeCapability, CpuSet, CudaOrdinal, CudaVersion, DeviceMinor, Error, ErrorKind, Link,
+    NvmlIndex, ParseError, PciAddress, Reading, Reason, Result, Uuid,
+};
+pub use cuda::detail::Detail;
+#[cfg(feature = "serde")]
+pub use facade::SnapshotError;
+pub use facade::{Mode, Pinning, Poller, Query, Ticker, count};
+#[cfg(feature = "jobs")]
+pub use facade::{jobs, workers};
 #[cfg(feature = "isolated")]
 pub use helper::run_helper_if_asked;
-pub use id::{CudaOrdinal, DeviceMinor, NvmlIndex, PciAddress, Uuid};
-pub use inventory::{
-    Cpu, CpuVendor, DriverInfo, Gpu, Holder, Host, Inventory, LibraryInfo, LibraryState, Link,
-    MemorySource, Nvlinks, OrdinalSource, Pinning, Problem, Process, ProcessKind, SelectError,
-    Severity, Tpu, Visibility,
+#[cfg(feature = "doctor")]
+pub use judge::doctor;
+pub use judge::{Doubt, Prediction, SelectError};
+pub use model::{
+    ComputeDevice, Cost, Cpu, CpuVendor, CudaEnvironment, DeviceKind, DeviceOrder, DriverInfo,
+    FrameworkName, Gpu, HiddenReason, Holder, Host, Inventory, LibraryInfo, LibraryState,
+    MemorySource, Metric, MetricKind, Metrics, OrdinalSource, Problem, Process, Selector, Severity,
+    Tpu, Unit, Value, Visibility, evidence,
 };
-pub use metric::{Cost, Metric, MetricKind, Metrics, Unit, Value};
-pub use poller::{Poller, Ticker};
-pub use query::{Detail, Mode, Query, count};
-pub use reading::{Reading, Reason};
-pub use selector::Selector;
-#[cfg(feature = "serde")]
-pub use snapshot::SnapshotError;
-pub use version::{ComputeCapability, CudaVersion};
-pub use visibility::{CudaEnvironment, DeviceOrder, Doubt, HiddenReason, Prediction};
+pub use nvml::nvlink::Nvlinks;
+pub use nvml::processes::ProcessKind;

@@ -1,11 +1,9 @@
 //! What a task found out.
 
 use super::{Record, Task};
-use crate::fields::Field;
-use crate::{
-    Api, DriverInfo, ErrorKind, Gpu, LibraryInfo, LibraryState, Metrics, Problem, Reading, Reason,
-    Severity,
-};
+use crate::base::fields::Field;
+use crate::base::{Api, ErrorKind, Reading, Reason};
+use crate::model::{DriverInfo, Gpu, LibraryInfo, LibraryState, Metrics, Problem, Severity};
 
 /// The records of one task, folded.
 #[derive(Debug, Default)]

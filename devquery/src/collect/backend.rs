@@ -1,8 +1,7 @@
 //! What answers tasks: a collector in this process, or the supervisor of one in another.
 
 use super::{Answer, Target, Task};
-use crate::metric::MetricSet;
-use crate::{CudaEnvironment, Metrics, Problem};
+use crate::model::{CudaEnvironment, MetricSet, Metrics, Problem};
 
 /// Something that answers tasks.
 pub(crate) trait Backend: Send {

@@ -1,11 +1,12 @@
 //! The part of collection that calls the drivers.
 
 use super::{Answer, Backend, Record, Sink, Target, Task, from_cuda, from_nvml, processes};
+use crate::base::{CudaOrdinal, Error, ErrorKind, Result};
+use crate::collect::sampler::Sampler;
 use crate::cuda::{self, Cuda, Driver};
 use crate::locate::Locations;
-use crate::metric::{MetricSet, Sampler};
+use crate::model::{MetricSet, Metrics, Problem, Severity};
 use crate::nvml::{self, Nvml};
-use crate::{CudaOrdinal, Error, ErrorKind, Metrics, Problem, Result, Severity};
 
 /// Answers tasks in any order, starting each library when it is first needed.
 pub(crate) struct Collector {

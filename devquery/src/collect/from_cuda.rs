@@ -1,9 +1,11 @@
 //! The records that come from libcuda and libcudart.
 
 use super::{Record, Sink};
+use crate::base::Reading;
+use crate::cuda::detail::Detail;
 use crate::cuda::{Cuda, Device, Driver};
 use crate::locate::Locations;
-use crate::{Detail, DriverInfo, LibraryInfo, LibraryState, Reading};
+use crate::model::{DriverInfo, LibraryInfo, LibraryState};
 
 pub(super) fn load(locations: &Locations, sink: &mut Sink<'_>) {
     let library = open(locations, sink).map_or_else(|stopped| *stopped, |(_, library)| library);

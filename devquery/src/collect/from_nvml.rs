@@ -1,10 +1,11 @@
 //! The records that come from NVML.
 
 use super::{Record, Sink};
+use crate::base::Reason;
+use crate::collect::sampler::Sampler;
 use crate::locate::Locations;
-use crate::metric::Sampler;
+use crate::model::{DriverInfo, Gpu, LibraryInfo, LibraryState, Metrics};
 use crate::nvml::{Device, Nvml};
-use crate::{DriverInfo, Gpu, LibraryInfo, LibraryState, Metrics, Reason};
 
 pub(super) fn start(locations: &Locations, sink: &mut Sink<'_>) -> Option<Nvml> {
     let mut report =
@@ -23,7 +24,7 @@ pub(super) fn start(locations: &Locations, sink: &mut Sink<'_>) -> Option<Nvml> 
     sink.send(Record::DeviceCount(count));
     let version = sink.reading(nvml.driver_version());
     // It fails where libcuda is not installed, which is no fault of NVML's.
-    let cuda_version = crate::Reading::if_supported(nvml.cuda_version().ok());
+    let cuda_version = crate::base::Reading::if_supported(nvml.cuda_version().ok());
     sink.driver(DriverInfo { version, cuda_version, ..DriverInfo::default() });
     Some(nvml)
 }

@@ -1,8 +1,9 @@
 //! The records that place a GPU among the CPUs and the other GPUs.
 
 use super::Sink;
+use crate::base::{NvmlIndex, PciAddress, Reading, Reason, Result};
+use crate::model::Gpu;
 use crate::nvml::{Device, supported};
-use crate::{Gpu, NvmlIndex, PciAddress, Reading, Reason, Result};
 
 /// What a topology task asks NVML about its GPU.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +39,7 @@ impl Question {
     }
 
     /// Marks the field that it reads as unavailable.
-    pub(super) fn leave_unanswered(self, gpu: &mut Gpu, reason: Reason) {
+    pub(crate) fn leave_unanswered(self, gpu: &mut Gpu, reason: Reason) {
         match self {
             Self::Cpus => gpu.cpus = Reading::Unavailable(reason),
             Self::NumaNode => gpu.numa_node = Reading::Unavailable(reason),

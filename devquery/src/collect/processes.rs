@@ -3,9 +3,11 @@
 use std::time::{Duration, SystemTime};
 
 use super::{Answer, Backend, Sink, Target, Task};
+use crate::base::{Reading, Reason};
+use crate::host;
+use crate::locate::Sysroot;
+use crate::model::{Gpu, Process};
 use crate::nvml::{Device, ProcessUtilization};
-use crate::os::{self, Sysroot};
-use crate::{Gpu, Process, Reading, Reason};
 
 /// The driver's longest sample period. A process with no sample in it is idle.
 const RECENT: Duration = Duration::from_secs(1);
@@ -24,7 +26,7 @@ pub(crate) fn fill(backend: &mut dyn Backend, root: &Sysroot, gpu: &mut Gpu) -> 
     let read = std::mem::take(&mut answer.gpu);
     gpu.processes = read.processes;
     if let Reading::Value(processes) = &mut gpu.processes {
-        os::process::describe(root, processes);
+        host::process::describe(root, processes);
     }
     // A profile such as `1c.3g.40gb` is part of a GPU instance, and counts the memory of all of it.
     let shares_memory = gpu.mig_profile.get().is_some_and(|profile| profile.contains("c."));

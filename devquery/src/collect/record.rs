@@ -1,6 +1,7 @@
 //! The records that a collector answers with.
 
-use crate::{DriverInfo, Error, Gpu, Metric, Problem, Reading, Reason, Result, Severity, Value};
+use crate::base::{Error, Reading, Reason, Result};
+use crate::model::{DriverInfo, Gpu, Metric, Problem, Severity, Value};
 
 /// One thing learnt in a task.
 #[derive(Debug)]

@@ -1,8 +1,9 @@
 //! The questions that a collector takes.
 
 use super::from_topology::Question;
-use crate::metric::MetricSet;
-use crate::{Api, CudaOrdinal, Detail, Gpu, NvmlIndex, Reading, Reason, Uuid};
+use crate::base::{Api, CudaOrdinal, NvmlIndex, Reading, Reason, Uuid};
+use crate::cuda::detail::Detail;
+use crate::model::{Gpu, MetricSet};
 
 /// One step of a query. It concerns one library or one device.
 #[derive(Clone, Copy, Debug, PartialEq)]

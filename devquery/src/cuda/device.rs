@@ -1,9 +1,9 @@
 //! One CUDA device.
 
 use super::{Attribute, Driver, sys};
-use crate::error::OrOlder;
+use crate::base::error::OrOlder;
+use crate::base::{ComputeCapability, CudaOrdinal, PciAddress, Result, Uuid};
 use crate::ffi::{byte, unsigned};
-use crate::{ComputeCapability, CudaOrdinal, PciAddress, Result, Uuid};
 
 /// A GPU or a MIG slice that CUDA gives this process.
 #[derive(Clone, Debug)]

@@ -17,6 +17,7 @@
 #[macro_use]
 mod members;
 
+pub(crate) mod detail;
 pub(crate) mod device;
 pub(crate) mod properties;
 
@@ -30,9 +31,9 @@ pub use properties::{ComputeMode, Properties};
 /// A device attribute, for [`Device::attribute`].
 pub use sys::CUdevice_attribute as Attribute;
 
+use crate::base::{Api, CudaOrdinal, CudaVersion, Result};
 use crate::ffi::unsigned;
 use crate::locate::{self, Locations};
-use crate::{Api, CudaOrdinal, CudaVersion, Result};
 
 /// libcuda, loaded but not started. A process that holds only this can still fork and use CUDA in
 /// the child.
@@ -86,7 +87,7 @@ impl Driver {
         &self.0
     }
 
-    fn in_file(&self, error: crate::Error) -> crate::Error {
+    fn in_file(&self, error: crate::base::Error) -> crate::base::Error {
         locate::in_file(error, self.path().as_deref())
     }
 }

@@ -1,7 +1,8 @@
 //! `cudaDeviceProp`, typed, and read through the driver.
 
 use super::{Attribute, Device};
-use crate::{ComputeCapability, Detail, Error, ErrorKind, Reading, Reason, Uuid};
+use crate::base::{ComputeCapability, Error, ErrorKind, Reading, Reason, Uuid};
+use crate::cuda::detail::Detail;
 
 named_enum! {
     /// Who may create a context on a GPU.

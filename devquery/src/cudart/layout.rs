@@ -1,11 +1,11 @@
 //! `cudaGetDeviceProperties`, whose struct has another layout in each major version.
 
 use super::{Runtime, Table, runtime_11, runtime_12, runtime_13};
+use crate::base::{ComputeCapability, CudaOrdinal, CudaVersion, Reading, Result, Uuid};
 use crate::cuda::device::uuid_of;
 use crate::cuda::properties::FromIntegers;
 use crate::cuda::{ComputeMode, Properties};
 use crate::ffi::{byte, text, unsigned};
-use crate::{ComputeCapability, CudaOrdinal, CudaVersion, Reading, Result, Uuid};
 
 impl Runtime {
     /// A device's `cudaDeviceProp`. Members that this major version lacks are

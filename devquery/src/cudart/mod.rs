@@ -23,9 +23,9 @@ use std::sync::Arc;
 
 pub use cuda_sys::{runtime_11, runtime_12, runtime_13};
 
+use crate::base::{Api, CudaOrdinal, CudaVersion, Error, ErrorKind, PciAddress, Result};
 use crate::ffi::unsigned;
 use crate::locate::{self, Locations};
-use crate::{Api, CudaOrdinal, CudaVersion, Error, ErrorKind, PciAddress, Result};
 
 /// The function table of one major version, whose structs and signatures are its own.
 #[non_exhaustive]

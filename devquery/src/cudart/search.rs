@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::locate::HAS_DRIVER;
-use crate::os::{Sysroot, env};
+use crate::locate::{HAS_DRIVER, Sysroot, env};
 
 /// How one platform names and places the runtime.
 struct Layout {

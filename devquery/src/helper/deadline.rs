@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::Supervision;
 use super::inbox::Silence;
 use super::process::Process;
-use crate::Api;
+use crate::base::Api;
 use crate::collect::Task;
 
 /// Without persistence mode, starting a library takes up to 3 s for each GPU.

@@ -8,8 +8,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
+use crate::base::Reason;
 use crate::collect::Record;
-use crate::{Metric, Reason, Value};
+use crate::model::{Metric, Value};
 
 /// Starts every message. It is in no UTF-8 text, so stray output is passed over.
 const MARKER: u8 = 0xfe;

@@ -21,7 +21,6 @@ mod serve;
 mod settings;
 mod supervisor;
 
-pub(crate) use serve::announce;
 pub use serve::run_helper_if_asked;
 pub(crate) use settings::Supervision;
 pub(crate) use supervisor::Supervisor;

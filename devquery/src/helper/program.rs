@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use super::serve;
-use crate::os;
 
 pub(super) fn default_program() -> PathBuf {
     if !serve::OPTED_IN.load(Ordering::Relaxed) {
@@ -24,7 +23,7 @@ pub(super) fn default_program() -> PathBuf {
 fn installed_on_windows() -> PathBuf {
     const FILE: &str = "devquery.exe";
     let beside = env::current_exe().ok().map(|program| program.with_file_name(FILE));
-    let on_path = os::env::paths("PATH").into_iter().map(|folder| folder.join(FILE));
+    let on_path = crate::locate::env::paths("PATH").into_iter().map(|folder| folder.join(FILE));
     let found = beside.clone().into_iter().chain(on_path).find(|file| file.is_file());
     found.or(beside).unwrap_or_default()
 }

@@ -38,6 +38,7 @@ fn serve() -> io::Result<()> {
     let (tasks, stream) = channel::connect()?;
     let journal = journal::Writer::open();
     PARENT.get_or_init(|| Mutex::new(Outbox { stream, journal, unsent: Vec::new(), sent: 0 }));
+    crate::base::announce::listen(|function| post(&Message::Calling(function), Outbox::secure));
     post(&Message::Hello(VERSION), Outbox::secure);
     // The paths come through the environment, which a setuid helper knows to ignore.
     let mut collector = Collector::new(Locations::from_env());
@@ -50,19 +51,6 @@ fn serve() -> io::Result<()> {
         post(&Message::Done, if tasks.buffer().is_empty() { Outbox::send } else { Outbox::secure });
     }
     Ok(())
-}
-
-/// Tells the parent, if there is one, which call is next.
-#[inline]
-pub(crate) fn announce(function: &'static str) {
-    #[cold]
-    fn tell(function: &str) {
-        post(&Message::Calling(function), Outbox::secure);
-    }
-
-    if PARENT.get().is_some() {
-        tell(function);
-    }
 }
 
 fn post(message: &Message<'_>, then: fn(&mut Outbox)) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::Query;
+use crate::facade::Query;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Supervision {

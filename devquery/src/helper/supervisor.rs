@@ -11,10 +11,10 @@ use super::message::Message;
 use super::process::Process;
 use super::program::default_program;
 use super::{FLAG, Supervision, VERSION};
+use crate::base::{Api, ErrorKind};
 use crate::collect::{Answer, Backend, Target, Task};
 use crate::locate::Locations;
-use crate::metric::MetricSet;
-use crate::{Api, CudaEnvironment, DeviceOrder, ErrorKind, Metrics, Problem, Severity};
+use crate::model::{CudaEnvironment, DeviceOrder, MetricSet, Metrics, Problem, Severity};
 
 /// For a program to start and say hello, whatever the timeout of driver calls.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(20);

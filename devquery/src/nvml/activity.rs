@@ -6,7 +6,7 @@ use std::{fmt, thread};
 
 use super::sys::{self, nvmlGpmMetricId_t as Id};
 use super::{Device, supported};
-use crate::Result;
+use crate::base::Result;
 
 /// NVML wants samples more than 100 ms apart.
 const WINDOW: Duration = Duration::from_millis(102);

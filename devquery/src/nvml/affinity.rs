@@ -3,7 +3,7 @@
 use std::ffi::{c_uint, c_ulong};
 
 use super::{Device, supported, sys};
-use crate::{CpuSet, Result};
+use crate::base::{CpuSet, Result};
 
 /// Masks of 8,192 bits, the most CPUs that Linux can be built for.
 const WORDS: c_uint = 8192 / c_ulong::BITS;

@@ -2,8 +2,8 @@
 
 use super::device::{available, available_count};
 use super::{Device, supported, sys};
-use crate::Result;
-use crate::error::OrOlder;
+use crate::base::Result;
+use crate::base::error::OrOlder;
 
 /// A clock domain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The device handle, and the shapes that its getters take.
 
 use super::{Nvml, sys};
-use crate::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 
 /// A GPU or a MIG slice. It keeps NVML started for as long as it lives.
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ macro_rules! getters {
             $(#[$doc])*
             #[doc = concat!("\n\nCalls `", stringify!($function), "`.")]
             #[inline]
-            pub fn $name(&self $(, $parameter: $parameter_type)*) -> $crate::Result<$type> {
+            pub fn $name(&self $(, $parameter: $parameter_type)*) -> $crate::base::Result<$type> {
                 get!(self, $function($($selector),*)).and_then($convert)
             }
         )+}

@@ -2,7 +2,7 @@
 
 use super::device::{available, available_count, enabled};
 use super::{Device, sys};
-use crate::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result};
 
 /// How bad a memory error is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

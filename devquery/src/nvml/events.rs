@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::device::available;
 use super::{Device, Nvml, Xid, sys};
-use crate::error::OrOlder;
-use crate::{Error, ErrorKind, Result};
+use crate::base::error::OrOlder;
+use crate::base::{Error, ErrorKind, Result};
 
 named_enum! {
     /// What can happen to a GPU.

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::{Device, supported, sys};
-use crate::{Api, Error, ErrorKind, Result};
+use crate::base::{Api, Error, ErrorKind, Result};
 
 /// Concurrent calls, even about different GPUs, have made supported fields look unsupported. NVML's
 /// state belongs to the process, and so does this.

@@ -1,9 +1,9 @@
 //! Which GPU this is.
 
 use super::Device;
-use crate::error::OrOlder;
+use crate::base::error::OrOlder;
+use crate::base::{ComputeCapability, DeviceMinor, NvmlIndex, PciAddress, Result, Uuid};
 use crate::ffi::{text, unsigned};
-use crate::{ComputeCapability, DeviceMinor, NvmlIndex, PciAddress, Result, Uuid};
 
 impl Device {
     /// The product name.

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use crate::{Error, ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 
 /// Far more entries than a device can have. A larger count is a driver's fault, not a size.
 const MAX_ENTRIES: u32 = 1 << 16;

@@ -2,7 +2,7 @@
 
 use super::device::available_count;
 use super::{Device, sys};
-use crate::{Error, ErrorKind, Reason, Result};
+use crate::base::{Error, ErrorKind, Reason, Result};
 
 /// How a device's memory is spent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! MIG slices.
 
 use super::{Device, sys};
-use crate::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result};
 
 impl Device {
     /// Whether MIG is on now, and whether it will be after the next reset.

@@ -30,11 +30,11 @@ mod list;
 mod memory;
 mod mig;
 mod modes;
-mod nvlink;
+pub(crate) mod nvlink;
 mod nvlink_counters;
 mod pcie;
 mod power;
-mod processes;
+pub(crate) mod processes;
 mod session;
 mod thermal;
 mod topology;
@@ -62,10 +62,10 @@ pub use thermal::Threshold;
 pub use utilization::{Engine, Utilization};
 pub use xid::Xid;
 
-use crate::error::OrOlder;
+use crate::base::error::OrOlder;
+use crate::base::{CudaVersion, Error, NvmlIndex, PciAddress, Result, Uuid};
 use crate::ffi::unsigned;
 use crate::locate::{self, Locations};
-use crate::{CudaVersion, Error, NvmlIndex, PciAddress, Result, Uuid};
 use session::Session;
 
 /// NVML, started. It is shut down once, when the last clone and the last [`Device`] are dropped.

@@ -2,9 +2,9 @@
 
 use super::device::enabled;
 use super::{Device, supported, sys};
-use crate::Result;
+use crate::base::Result;
+use crate::base::error::OrOlder;
 use crate::cuda::ComputeMode;
-use crate::error::OrOlder;
 
 /// A mode that changes only at a reboot or a reset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

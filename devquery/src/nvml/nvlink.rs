@@ -1,9 +1,27 @@
 //! NVLinks, and what is at their other ends.
 
+use std::collections::BTreeMap;
+
 use super::{Device, sys};
-use crate::error::OrOlder;
+use crate::base::error::OrOlder;
+use crate::base::{ErrorKind, PciAddress, Reason, Result};
 use crate::ffi::text;
-use crate::{ErrorKind, Nvlinks, PciAddress, Reason, Result};
+
+/// A GPU's active NVLinks, counted by where they end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct Nvlinks {
+    /// At another GPU, or at a device of which only the address is known.
+    pub to_devices: BTreeMap<PciAddress, u32>,
+    /// At an NVSwitch.
+    pub to_switches: u32,
+    /// At a CPU.
+    pub to_cpus: u32,
+    /// Where the driver does not say.
+    pub to_unknown: u32,
+}
 
 impl Device {
     /// Whether the NVLink with this number is up.

@@ -3,7 +3,7 @@
 use super::device::available_count;
 use super::fields::ALL_LINKS;
 use super::{Device, supported, sys};
-use crate::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result};
 
 /// A kind of NVLink error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

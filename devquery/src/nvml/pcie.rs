@@ -2,7 +2,7 @@
 
 use super::device::available;
 use super::sys::{self, nvmlPcieUtilCounter_t as Direction};
-use crate::Result;
+use crate::base::Result;
 
 /// NVML's "KB" is 1024 bytes.
 fn bytes(kilobytes: u32) -> Result<u64> {

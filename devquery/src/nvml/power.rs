@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::device::{available, available_count};
 use super::{Device, sys};
-use crate::Result;
+use crate::base::Result;
 
 fn watts(milliwatts: u32) -> Result<f64> {
     available(milliwatts).map(|milliwatts| f64::from(milliwatts) / 1000.0)

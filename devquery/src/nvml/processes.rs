@@ -3,11 +3,23 @@
 use std::time::SystemTime;
 
 use super::{Device, list, sys};
-use crate::error::OrOlder;
-use crate::{ErrorKind, ProcessKind, Reason, Result};
+use crate::base::error::OrOlder;
+use crate::base::{ErrorKind, Reason, Result};
 
 /// Room in the first call. Listing locks the whole driver, so one call should usually do.
 const USUAL_COUNT: u32 = 64;
+
+named_enum! {
+    /// How a process uses a device.
+    pub enum ProcessKind {
+        /// It has a CUDA context.
+        Compute = "compute",
+        /// It has a graphics context.
+        Graphics = "graphics",
+        /// It is a client of the Multi-Process Service.
+        Mps = "mps",
+    }
+}
 
 /// A process as the driver knows it. [`Query::processes`](crate::Query::processes) adds what the
 /// operating system knows.

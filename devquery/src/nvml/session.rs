@@ -4,8 +4,9 @@ use std::ffi::CStr;
 use std::path::PathBuf;
 
 use super::sys;
-use crate::error::OrOlder;
-use crate::{Api, Error, ErrorKind, Result, locate};
+use crate::base::error::OrOlder;
+use crate::base::{Api, Error, ErrorKind, Result};
+use crate::locate;
 
 /// One reference on NVML's init count.
 pub(super) struct Session {

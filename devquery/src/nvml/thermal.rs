@@ -2,8 +2,8 @@
 
 use super::device::available;
 use super::{Device, sys};
-use crate::Result;
-use crate::error::OrOlder;
+use crate::base::Result;
+use crate::base::error::OrOlder;
 
 impl Device {
     /// The temperature of the die.

@@ -1,7 +1,7 @@
 //! The PCIe path between two GPUs.
 
 use super::{Device, supported, sys};
-use crate::{Error, ErrorKind, Link, Result};
+use crate::base::{Error, ErrorKind, Link, Result};
 
 impl Device {
     /// The PCIe path to another GPU of the same NVML, whatever NVLinks they share. Only Linux

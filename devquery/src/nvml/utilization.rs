@@ -2,7 +2,7 @@
 
 use super::device::available;
 use super::{Device, sys};
-use crate::Result;
+use crate::base::Result;
 
 /// The share of the last sampling period, 1/6 s to 1 s by product, in which a unit was busy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

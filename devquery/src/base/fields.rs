@@ -1,0 +1,138 @@
+//! Structs made of [`Reading`]s: their JSON form, and how two partial ones merge.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::base::{Reading, Reason};
+
+/// The `unavailable` object: why each `null` is one.
+pub(crate) type Reasons = BTreeMap<Cow<'static, str>, Reason>;
+
+/// A member of a struct that [`readings!`] defines.
+pub(crate) trait Field {
+    /// Whether JSON leaves it out.
+    fn is_absent(&self) -> bool;
+
+    /// Takes from `other` whatever is better known there. Of two values, this one stays.
+    fn merge(&mut self, other: Self);
+
+    /// Adds the reason of each reading that has one.
+    fn list_reasons(&self, _key: &'static str, _reasons: &mut Reasons) {}
+
+    /// Gives each `null` its reason back.
+    fn restore_reasons(&mut self, _key: &str, _reasons: &Reasons) {}
+}
+
+impl<T> Field for Reading<T> {
+    fn is_absent(&self) -> bool {
+        !self.is_asked()
+    }
+
+    fn merge(&mut self, other: Self) {
+        if matches!((&*self, &other), (Self::NotAsked, _) | (Self::Unavailable(_), Self::Value(_)))
+        {
+            *self = other;
+        }
+    }
+
+    fn list_reasons(&self, key: &'static str, reasons: &mut Reasons) {
+        if let Some(reason) = self.reason() {
+            reasons.entry(key.into()).or_insert(reason);
+        }
+    }
+
+    fn restore_reasons(&mut self, key: &str, reasons: &Reasons) {
+        if let (Self::Unavailable(reason), Some(saved)) = (self, reasons.get(key)) {
+            *reason = *saved;
+        }
+    }
+}
+
+/// A field that needs no reason when it is missing.
+impl<T> Field for Option<T> {
+    fn is_absent(&self) -> bool {
+        self.is_none()
+    }
+
+    fn merge(&mut self, other: Self) {
+        if self.is_none() {
+            *self = other;
+        }
+    }
+}
+
+/// Defines a struct of [`Field`]s.
+///
+/// A `whole` has an `unavailable` object in JSON. A `part` is itself a field of a whole, which
+/// lists its reasons for it.
+macro_rules! readings {
+    (
+        $(#[$meta:meta])*
+        $role:ident $type:ident { $($(#[$field_meta:meta])* $visibility:vis $field:ident: $field_type:ty,)+ }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        #[non_exhaustive]
+        pub struct $type {
+            $($(#[$field_meta])* $visibility $field: $field_type,)+
+        }
+
+        impl $crate::base::fields::Field for $type {
+            fn is_absent(&self) -> bool {
+                $($crate::base::fields::Field::is_absent(&self.$field))&&+
+            }
+
+            fn merge(&mut self, other: Self) {
+                $($crate::base::fields::Field::merge(&mut self.$field, other.$field);)+
+            }
+
+            #[cfg(feature = "serde")]
+            fn list_reasons(&self, _: &'static str, reasons: &mut $crate::base::fields::Reasons) {
+                $($crate::base::fields::Field::list_reasons(&self.$field, stringify!($field), reasons);)+
+            }
+
+            #[cfg(feature = "serde")]
+            fn restore_reasons(&mut self, _: &str, reasons: &$crate::base::fields::Reasons) {
+                $($crate::base::fields::Field::restore_reasons(&mut self.$field, stringify!($field), reasons);)+
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                use serde::ser::SerializeMap;
+                use $crate::base::fields::{Field, Reasons};
+
+                let mut map = serializer.serialize_map(None)?;
+                $(if !Field::is_absent(&self.$field) {
+                    map.serialize_entry(stringify!($field), &self.$field)?;
+                })+
+                if readings!(@is_whole $role) {
+                    let mut reasons = Reasons::new();
+                    self.list_reasons("", &mut reasons);
+                    map.serialize_entry("unavailable", &reasons)?;
+                }
+                map.end()
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                #[derive(Default, serde::Deserialize)]
+                #[serde(default, expecting = "an object")]
+                struct Saved {
+                    $($field: $field_type,)+
+                    unavailable: $crate::base::fields::Reasons,
+                }
+
+                let saved = Saved::deserialize(deserializer)?;
+                let mut value = Self { $($field: saved.$field,)+ };
+                $crate::base::fields::Field::restore_reasons(&mut value, "", &saved.unavailable);
+                Ok(value)
+            }
+        }
+    };
+    (@is_whole whole) => { true };
+    (@is_whole part) => { false };
+}

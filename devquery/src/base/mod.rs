@@ -1,0 +1,22 @@
+//! The types that every other layer speaks in.
+
+#[macro_use]
+pub(crate) mod fields;
+#[macro_use]
+pub(crate) mod text;
+
+#[cfg(feature = "isolated")]
+pub(crate) mod announce;
+mod cpu_set;
+pub(crate) mod error;
+mod id;
+mod link;
+mod reading;
+mod version;
+
+pub use cpu_set::CpuSet;
+pub use error::{Api, Error, ErrorKind, ParseError, Result};
+pub use id::{CudaOrdinal, DeviceMinor, NvmlIndex, PciAddress, Uuid};
+pub use link::Link;
+pub use reading::{Reading, Reason};
+pub use version::{ComputeCapability, CudaVersion};

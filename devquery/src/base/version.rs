@@ -1,0 +1,74 @@
+//! Versions of the form `major.minor`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::base::ParseError;
+use crate::base::text::digits;
+
+macro_rules! version {
+    ($($(#[$doc:meta])* $type:ident;)+) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $type {
+            /// The number before the point.
+            pub major: u32,
+            /// The number after the point.
+            pub minor: u32,
+        }
+
+        impl $type {
+            /// The version `major.minor`.
+            pub const fn new(major: u32, minor: u32) -> Self {
+                Self { major, minor }
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = ParseError;
+
+            fn from_str(text: &str) -> Result<Self, ParseError> {
+                let (major, minor) = text.trim().split_once('.').unwrap_or((text.trim(), "0"));
+                match (digits(major, 10), digits(minor, 10)) {
+                    (Some(major), Some(minor)) => Ok(Self { major, minor }),
+                    _ => Err(ParseError::new(text, "a version such as 8.6")),
+                }
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}.{}", self.major, self.minor)
+            }
+        }
+
+        serde_as_text!($type);
+    )+};
+}
+
+version! {
+    /// A CUDA release, such as 12.4.
+    CudaVersion;
+    /// A GPU's architecture version, such as 9.0.
+    ComputeCapability;
+}
+
+impl CudaVersion {
+    /// Decodes the integer that the APIs use: 12040 is 12.4.
+    pub(crate) const fn from_packed(packed: u32) -> Self {
+        Self::new(packed / 1000, packed % 1000 / 10)
+    }
+}
+
+impl ComputeCapability {
+    /// The FP32 cores in one multiprocessor, or `None` for an architecture newer than this crate.
+    pub const fn cores_per_multiprocessor(self) -> Option<u32> {
+        match (self.major, self.minor) {
+            (3, 0 | 2 | 5 | 7) => Some(192),
+            (6, 0) | (7, 0 | 2 | 5) | (8, 0) => Some(64),
+            (5, 0 | 2 | 3) | (6, 1 | 2) | (8, 6 | 7 | 9) | (9, 0) => Some(128),
+            (10, 0 | 1 | 3) | (11, 0) | (12, 0 | 1) => Some(128),
+            _ => None,
+        }
+    }
+}

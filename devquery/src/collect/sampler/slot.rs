@@ -1,0 +1,130 @@
+//! One metric of one device, from sample to sample.
+
+use std::time::Instant;
+use std::{slice, thread};
+
+use super::rate::{self, Rate};
+use super::source::{FieldId, Source};
+use super::{Probe, source_of};
+use crate::base::{Error, ErrorKind, Reading, Reason, Result};
+use crate::model::{Metric, MetricKind, Value};
+use crate::nvml::fields::Field;
+use crate::nvml::{Activity, Device, supported};
+
+pub(super) struct Slot {
+    pub(super) metric: Metric,
+    /// Where it comes from on this driver; `None` once it needs no more reading.
+    pub(super) source: Option<Source>,
+    /// What it reads once it has no source.
+    pub(super) settled: Reading<Value>,
+    pub(super) is_constant: bool,
+    pub(super) has_had_a_value: bool,
+    pub(super) rate: Rate,
+}
+
+impl Slot {
+    pub(super) fn new(metric: Metric) -> Self {
+        Self {
+            metric,
+            source: Some(source_of(metric)),
+            settled: Reading::NotAsked,
+            is_constant: metric.kind() == MetricKind::Constant,
+            has_had_a_value: false,
+            rate: Rate::default(),
+        }
+    }
+
+    pub(super) fn field(&self) -> Option<Field> {
+        match self.source? {
+            Source::Field(FieldId { id, scope, .. }, ..)
+            | Source::Rate(FieldId { id, scope, .. }, ..) => Some(Field::new(id, scope)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn wants_activity(&self) -> bool {
+        matches!(self.source, Some(Source::Activity(_)))
+    }
+
+    /// Writes to `out` the value from the next of `fields`, which `batch` read, or from the `activity`.
+    pub(super) fn take(
+        &mut self,
+        fields: &mut slice::Iter<'_, Field>,
+        batch: &Option<Result<Instant>>,
+        activity: &Option<Result<Activity>>,
+        probe: &mut Probe<'_>,
+        out: &mut Reading<Value>,
+    ) -> Result<()> {
+        let mut next_field = || Ok((supported(fields.next())?, supported(batch.clone())??));
+        let (value, fallback) = match supported(self.source)? {
+            Source::Call { read, .. } => (read(probe), None),
+            Source::Field(_, decode, fallback) => {
+                let number = next_field().and_then(|(field, _)| field.number());
+                (number.map(|number| decode.apply(number)), fallback)
+            }
+            Source::Rate(_, bytes, fallback) => {
+                let rate = next_field().and_then(|(field, now)| self.rate(*field, now, probe));
+                (rate.map(|rate| Value::from((rate * f64::from(bytes)).round() as u64)), fallback)
+            }
+            Source::Activity(figure) => {
+                let activity = supported(activity.clone()).flatten();
+                (activity.and_then(|activity| supported(figure(&activity))).map(Value::from), None)
+            }
+        };
+        match (value, fallback) {
+            // If the driver has never had the field, the older call takes over for good.
+            (Err(error), Some(read))
+                if Reason::from(error.kind()) == Reason::NotSupported
+                    && !self.has_had_a_value
+                    && !self.rate.has_baseline() =>
+            {
+                self.source = Some(Source::Call { function: "", read });
+                read(probe).map(|value| *out = Reading::Value(value))
+            }
+            (value, _) => value.map(|value| *out = Reading::Value(value)),
+        }
+    }
+
+    /// The counter's rate up to `field`. After a reset it is measured over a new window.
+    fn rate(&mut self, field: Field, mut now: Instant, device: &Device) -> Result<f64> {
+        let mut fields = [field];
+        for _ in 0..3 {
+            let (count, wraps_at) = fields[0].counter()?;
+            if let Some(rate) = self.rate.update(count, wraps_at, now) {
+                return Ok(rate);
+            }
+            thread::sleep(rate::WINDOW);
+            device.read_fields(&mut fields)?;
+            now = Instant::now();
+        }
+        Err(Error::new(
+            ErrorKind::InvalidData,
+            format_args!("the counter behind {} keeps going down", self.metric),
+        ))
+    }
+
+    /// Completes the reading of a constant or of an error, and decides whether to ask again.
+    /// Returns the error if it is a failure.
+    #[cold]
+    pub(super) fn judge(
+        &mut self,
+        result: Result<()>,
+        is_slice: bool,
+        reading: &mut Reading<Value>,
+    ) -> Option<Error> {
+        if let Err(error) = &result {
+            // That is how NVML refuses a slice in a getter for whole GPUs.
+            let refused =
+                is_slice && error.kind() == ErrorKind::InvalidArgument && !self.has_had_a_value;
+            *reading = if refused {
+                Reading::NOT_SUPPORTED
+            } else {
+                Reading::Unavailable(error.kind().into())
+            };
+        }
+        if result.is_ok() || *reading == Reading::NOT_SUPPORTED && !self.has_had_a_value {
+            (self.source, self.settled) = (None, reading.clone());
+        }
+        result.err().filter(|_| reading.reason().is_some_and(Reason::is_failure))
+    }
+}

@@ -1,0 +1,11 @@
+//! Choosing free devices for a job, and reserving them.
+//!
+//! A [`Request`] says what the job needs. [`Request::choose`] only looks at an inventory, and
+//! [`Request::reserve`] also keeps other requests on this host from taking the same devices.
+
+mod reservation;
+mod reserve;
+
+pub use crate::judge::pick::{Allowance, Choice, Hindrance, Request, Shortage, parse_size};
+pub use reservation::Reservation;
+pub use reserve::ReserveError;

@@ -1,0 +1,70 @@
+//! Advisory reservations of devices, with no daemon.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::base::CpuSet;
+use crate::facade::Query;
+use crate::host::locks::Lock;
+use crate::model::{CudaEnvironment, Gpu};
+
+/// Devices that no other [`Request`](crate::jobs::Request) on this host will take, until this is dropped
+/// or the process ends.
+#[derive(Debug)]
+#[must_use = "dropping it frees the devices"]
+pub struct Reservation {
+    pub(super) devices: Vec<Gpu>,
+    pub(super) locks: Vec<Lock>,
+}
+
+impl Reservation {
+    /// The devices, as they were when they were chosen.
+    pub fn devices(&self) -> &[Gpu] {
+        &self.devices
+    }
+
+    /// The value of `CUDA_VISIBLE_DEVICES` that gives a process these devices.
+    pub fn mask(&self) -> String {
+        crate::judge::pick::mask_of(&self.devices)
+    }
+
+    /// The allowed CPUs that are local to any of them, if the query read the topology.
+    pub fn cpus(&self) -> CpuSet {
+        self.devices
+            .iter()
+            .filter_map(|device| device.allowed_cpus.get())
+            .flat_map(CpuSet::iter)
+            .collect()
+    }
+
+    /// Replaces this process with `command`, which gets the devices as its mask and holds the
+    /// reservation for as long as it lives. It returns only if that fails.
+    pub fn exec(self, command: &mut Command) -> io::Error {
+        command.env(CudaEnvironment::MASK, self.mask());
+        match self.locks.iter().try_for_each(|lock| lock.keep_across_exec()) {
+            #[cfg(unix)]
+            Ok(()) => std::os::unix::process::CommandExt::exec(command),
+            #[cfg(not(unix))]
+            Ok(()) => io::ErrorKind::Unsupported.into(),
+            Err(error) => error,
+        }
+    }
+}
+
+impl Query {
+    /// Also looks at which devices are reserved, and by whom. Looking never takes a lock.
+    pub fn reservations(self) -> Self {
+        Self { reservations: true, ..self }
+    }
+
+    pub(crate) fn without_reservations(self) -> Self {
+        Self { reservations: false, ..self }
+    }
+
+    /// Keeps reservations in this folder, as `DEVQUERY_LOCK_DIR` does. By default it is
+    /// `/tmp/devquery-locks`.
+    pub fn lock_dir(self, path: impl Into<PathBuf>) -> Self {
+        Self { lock_dir: path.into(), ..self }
+    }
+}

@@ -1,0 +1,127 @@
+//! Choosing and reserving in one step, and waiting for that to be possible.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use super::Reservation;
+use crate::facade::Query;
+use crate::host::locks::{Ledger, Ticket};
+use crate::judge::pick::{Allowance, Hindrance, Request, Shortage};
+use crate::model::{Gpu, Inventory, Problem, Severity};
+
+/// Looking at the locks is cheap. Asking the driver is not, with many requests waiting.
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+const SAMPLE_EVERY: Duration = Duration::from_secs(1);
+
+/// Why nothing was reserved.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReserveError {
+    /// There are too few free devices: now, at the end of the wait, or whatever other jobs do.
+    #[error(transparent)]
+    TooFew(Shortage),
+    /// The devices could not be read.
+    #[error(transparent)]
+    Driver(Problem),
+    /// The folder of locks could not be used.
+    #[error(transparent)]
+    Locks(#[from] io::Error),
+}
+
+impl Request {
+    /// Chooses from the host that `query` asks and reserves, all or nothing.
+    ///
+    /// ```
+    /// use devquery::Query;
+    /// use devquery::jobs::Request;
+    ///
+    /// let query = Query::new();
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # let query = query.lock_dir(folder.path());
+    /// match Request::new().count(2).reserve(&query) {
+    ///     // They stay reserved until `gpus` is dropped.
+    ///     Ok(gpus) => println!("CUDA_VISIBLE_DEVICES={}", gpus.mask()),
+    ///     Err(error) => eprintln!("{error}"),
+    /// }
+    /// ```
+    pub fn reserve(&self, query: &Query) -> Result<Reservation, ReserveError> {
+        self.reserve_waiting(query, Some(Duration::ZERO), |_| ControlFlow::Break(()))
+    }
+
+    /// As [`reserve`](Self::reserve), waiting up to `patience` (`None` for ever) while other jobs
+    /// have the devices. Later requests do not overtake it. `on_wait` hears of each attempt that
+    /// fails, and can give up.
+    pub fn reserve_waiting(
+        &self,
+        query: &Query,
+        patience: Option<Duration>,
+        mut on_wait: impl FnMut(&Shortage) -> ControlFlow<()>,
+    ) -> Result<Reservation, ReserveError> {
+        let (ticket, began) = (Ticket::now(), Instant::now());
+        let mut request = self.clone();
+        request.allowed.retain(|&allowance| allowance != Allowance::Reserved);
+        let ledger = Ledger::open(&query.lock_dir, true)?;
+        // With no device named, there is none that can fail to match.
+        let mut poller = request
+            .query(query.clone())
+            .without_reservations()
+            .devices([])
+            .poller()
+            .map_err(io::Error::other)?;
+
+        let mut queued = BTreeMap::new();
+        let (mut inventory, mut sampled) = (poller.sample().clone(), Instant::now());
+        loop {
+            if let Some(problem) = inventory
+                .problems
+                .iter()
+                .find(|problem| problem.severity > Severity::Note && problem.device.is_none())
+            {
+                return Err(ReserveError::Driver(problem.clone()));
+            }
+            let turn = ledger.take_turn()?;
+            ledger.mark(&mut inventory, ticket);
+            let choice = request.choose(&inventory);
+            let Some(shortage) = choice.shortage() else {
+                match take(&ledger, &choice.devices)? {
+                    Some(reservation) => return Ok(reservation),
+                    None => continue,
+                }
+            };
+            if !shortage.is_temporary()
+                || patience.is_some_and(|patience| began.elapsed() >= patience)
+            {
+                return Err(ReserveError::TooFew(shortage));
+            }
+            let wanted = choice
+                .considered
+                .iter()
+                .filter(|(_, hindrance)| hindrance.as_ref().is_none_or(Hindrance::is_temporary));
+            for uuid in wanted.filter_map(|(device, _)| device.uuid.value()) {
+                if !queued.contains_key(&uuid) {
+                    queued.extend(ledger.queue(uuid, ticket)?.map(|lock| (uuid, lock)));
+                }
+            }
+            drop(turn);
+
+            if on_wait(&shortage).is_break() {
+                return Err(ReserveError::TooFew(shortage));
+            }
+            thread::sleep(LOOK_EVERY);
+            if sampled.elapsed() >= SAMPLE_EVERY {
+                (inventory, sampled) = (Inventory::clone(poller.sample()), Instant::now());
+            }
+        }
+    }
+}
+
+/// Reserves all of `devices`, or none if another process has one.
+fn take(ledger: &Ledger, devices: &[&Gpu]) -> io::Result<Option<Reservation>> {
+    let locks =
+        devices.iter().filter_map(|device| device.uuid.value()).map(|uuid| ledger.reserve(uuid));
+    let locks: Option<Vec<_>> = locks.collect::<io::Result<_>>()?;
+    Ok(locks
+        .map(|locks| Reservation { devices: devices.iter().copied().cloned().collect(), locks }))
+}

@@ -1,0 +1,21 @@
+//! What programs call: queries, pollers, reservations and files.
+
+#[cfg(feature = "jobs")]
+pub mod jobs;
+mod judging;
+mod pinning;
+mod poller;
+mod query;
+mod replay;
+#[cfg(feature = "serde")]
+mod snapshot;
+mod ticker;
+#[cfg(feature = "jobs")]
+pub mod workers;
+
+pub use pinning::Pinning;
+pub use poller::Poller;
+pub use query::{Mode, Query, count};
+#[cfg(feature = "serde")]
+pub use snapshot::SnapshotError;
+pub use ticker::Ticker;

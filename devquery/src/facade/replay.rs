@@ -1,0 +1,65 @@
+//! Answering a query from a saved inventory.
+
+use crate::base::Reading;
+use crate::facade::Query;
+use crate::model::{Gpu, Inventory, Metric};
+
+impl Query {
+    /// Asks for all that can be read, so that the inventory can later stand in for the host.
+    pub fn everything(self) -> Self {
+        let query =
+            self.metrics(Metric::ALL.iter().copied()).properties(crate::cuda::detail::Detail::All);
+        #[cfg(feature = "jobs")]
+        let query = query.reservations();
+        #[cfg(feature = "doctor")]
+        let query = query.evidence();
+        query.processes().topology()
+    }
+
+    /// Answers from `saved` in place of this host: the parts that the query asks for, under its
+    /// mask if it has one, and otherwise under the saved mask. The environment plays no part.
+    ///
+    /// ```
+    /// use devquery::{Inventory, Query};
+    ///
+    /// let inventory = Query::new().mask(Some("1")).replay(&Inventory::demo());
+    /// assert_eq!(inventory.count(), Ok(1));
+    /// ```
+    #[must_use]
+    pub fn replay(&self, saved: &Inventory) -> Inventory {
+        let mut inventory = self.finish(saved.clone());
+        let wanted = inventory.places_of(&self.devices);
+        for place in inventory.places().collect::<Vec<_>>() {
+            self.keep_what_is_asked(inventory.at_mut(place), wanted.contains(&place));
+        }
+        #[cfg(feature = "cudart")]
+        inventory.driver.runtime.take_if(|_| !self.runtime);
+        if !self.topology {
+            inventory.host.cpu.cores = Reading::NotAsked;
+        }
+        inventory.evidence.take_if(|_| !self.evidence);
+        inventory
+    }
+
+    fn keep_what_is_asked(&self, device: &mut Gpu, wanted: bool) {
+        let saved = |metric| match device.metrics.get(metric) {
+            // A diagnosis has to tell a check that did not run from one that does not apply.
+            Reading::NotAsked if !self.evidence => (metric, Reading::NOT_SUPPORTED),
+            reading => (metric, reading.map(Clone::clone)),
+        };
+        device.metrics = self.metrics.iter().filter(|_| wanted).map(saved).collect();
+        if !wanted || self.properties.is_none() {
+            device.cuda = Default::default();
+        }
+        if !wanted || !self.processes {
+            (device.processes, device.unattributed_memory_bytes) = Default::default();
+        }
+        if !self.reservations {
+            (device.reserved_by, device.awaited) = (None, None);
+        }
+        if !self.topology {
+            (device.cpus, device.allowed_cpus, device.numa_node) = Default::default();
+            (device.nvlinks, device.pcie_paths, device.links) = Default::default();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Reading a snapshot.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::base::PciAddress;
+use crate::model::Inventory;
+
+/// Why a snapshot was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The file could not be read.
+    #[error("cannot read it: {0}")]
+    Io(#[from] io::Error),
+    /// It is over [`Inventory::MAX_SNAPSHOT_BYTES`].
+    #[error("it is larger than {} MiB, the most that a snapshot may be", Inventory::MAX_SNAPSHOT_BYTES >> 20)]
+    TooLarge,
+    /// It is empty, or ends before its JSON does.
+    #[error("it is empty or cut off before its end")]
+    Truncated,
+    /// A later release wrote it, in this version of the format.
+    #[error("it has schema {0}, and this release reads up to schema {max}: upgrade devquery", max = Inventory::SCHEMA)]
+    NewerSchema(u64),
+    /// It is something else, or has been damaged.
+    #[error("it is not a devquery snapshot: {0}")]
+    Invalid(String),
+}
+
+impl SnapshotError {
+    fn of_json(error: serde_json::Error) -> Self {
+        if error.is_eof() {
+            return Self::Truncated;
+        }
+        // The message quotes the offending value, however long that is.
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let cause: String = error.to_string().trim_end_matches(&place).chars().take(200).collect();
+        Self::Invalid(cause + &place)
+    }
+}
+
+impl Inventory {
+    /// The largest snapshot that is read.
+    pub const MAX_SNAPSHOT_BYTES: u64 = 64 << 20;
+
+    /// Loads a file that `devquery snapshot` wrote, or any serialised inventory.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("host.json");
+    /// # std::fs::write(&path, serde_json::to_vec(&devquery::Inventory::demo())?)?;
+    /// let host = devquery::Inventory::load(path)?;
+    /// assert_eq!(host.count()?, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, SnapshotError> {
+        Self::from_reader(File::open(path)?)
+    }
+
+    /// Reads a snapshot in UTF-8 or UTF-16, with or without a byte order mark. Keys that this
+    /// release does not know are ignored.
+    pub fn from_reader(reader: impl Read) -> Result<Self, SnapshotError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with a schema")]
+        struct Header {
+            schema: u64,
+        }
+
+        let mut bytes = Vec::new();
+        if reader.take(Self::MAX_SNAPSHOT_BYTES + 1).read_to_end(&mut bytes)? as u64
+            > Self::MAX_SNAPSHOT_BYTES
+        {
+            return Err(SnapshotError::TooLarge);
+        }
+        let text = decode(bytes)?;
+        let text = text.trim_start_matches('\u{feff}');
+        match serde_json::from_str::<Header>(text).map_err(SnapshotError::of_json)?.schema {
+            0 => Err(SnapshotError::Invalid("there is no schema 0".to_owned())),
+            // Only the direct reading knows on which line a mistake is.
+            1 => serde_json::from_str(text)
+                .or_else(|error| without_strangers(text).ok_or(error))
+                .map_err(SnapshotError::of_json),
+            newer => Err(SnapshotError::NewerSchema(newer)),
+        }
+    }
+}
+
+/// JSON and TOML start with an ASCII character, so a zero byte beside it gives UTF-16 away.
+pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, SnapshotError> {
+    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map_err(|error| {
+                match error.utf8_error().error_len() {
+                    None => SnapshotError::Truncated,
+                    Some(_) => SnapshotError::Invalid("it is neither UTF-8 nor UTF-16".to_owned()),
+                }
+            });
+        }
+    };
+    let units = bytes.as_chunks().0.iter().map(|&pair| unit(pair));
+    let text: Result<String, _> = char::decode_utf16(units).collect();
+    text.map_err(|error| SnapshotError::Invalid(error.to_string()))
+}
+
+/// Reads a snapshot that has unknown keys in the objects whose keys are data.
+fn without_strangers(text: &str) -> Option<Inventory> {
+    fn prune(name: &str, value: &mut Value) {
+        match (name, value) {
+            ("unavailable", Value::Object(reasons)) => {
+                reasons.retain(|_, reason| reason.is_string())
+            }
+            ("links" | "pcie_paths" | "to_devices", Value::Object(by_address)) => {
+                by_address.retain(|key, _| key.parse::<PciAddress>().is_ok())
+            }
+            (_, Value::Object(object)) => {
+                object.iter_mut().for_each(|(name, item)| prune(name, item))
+            }
+            (_, Value::Array(items)) => items.iter_mut().for_each(|item| prune("", item)),
+            _ => {}
+        }
+    }
+
+    let mut document = serde_json::from_str(text).ok()?;
+    prune("", &mut document);
+    serde_json::from_value(document).ok()
+}

@@ -1,0 +1,102 @@
+//! Reading the evidence. Nothing here enters a GPU's driver, so nothing can hang or wake one.
+
+use std::{env, fs};
+
+use super::{module, node, pci, search_path};
+use crate::base::text::digits;
+use crate::locate::Sysroot;
+use crate::model::CudaEnvironment;
+use crate::model::evidence::{BusGpu, DeviceNode, Evidence, Platform, is_gpu_node};
+
+const MODULES: [&str; 5] = ["nvidia", "nvidia_uvm", "nouveau", "nova_core", "vfio_pci"];
+const SHARED_NODES: [&str; 3] = ["nvidiactl", "nvidia-uvm", "dxg"];
+const NVSWITCH_CLASS: u32 = 0x0680;
+const HOST_PID_NAMESPACE: &str = "pid:[4026531836]";
+
+pub(crate) fn gather(root: &Sysroot, environment: &CudaEnvironment) -> Evidence {
+    let platform = platform(root);
+    let is_switch = |&address: &_| {
+        pci::id(root, address, "class").is_some_and(|class| class >> 8 == NVSWITCH_CLASS)
+    };
+    let container_signs = container_signs(root, platform);
+    let variables = ["NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES"]
+        .into_iter()
+        .filter(|_| !container_signs.is_empty())
+        .filter_map(|name| Some(format!("{name}={}", env::var_os(name)?.display())));
+    Evidence {
+        platform,
+        bus: bus(root),
+        nvswitches: pci::of_vendor(root, pci::NVIDIA).into_iter().filter(is_switch).count() as u32,
+        module_version: module::version(root).or_else(|| root.read("sys/module/nvidia/version")),
+        modules: modules(root),
+        nodes: nodes(root),
+        uvm_major: uvm_major(root),
+        resumes: root.read("sys/power/suspend_stats/success").and_then(|text| digits(&text, 10)),
+        fabric_manager_seen: fabric_manager_seen(root),
+        container_variables: variables.collect(),
+        container_signs,
+        libcuda_folders: search_path::libcuda_folders(root),
+        asked_under_mask: environment.mask.clone(),
+    }
+}
+
+fn platform(root: &Sysroot) -> Platform {
+    let exists = |path| root.path(path).exists();
+    let release = root.read("proc/sys/kernel/osrelease").unwrap_or_default().to_lowercase();
+    if release.contains("microsoft") || exists("dev/dxg") {
+        Platform::Wsl2
+    } else if exists("etc/nv_tegra_release") || exists("dev/nvmap") {
+        Platform::Tegra
+    } else if cfg!(target_os = "linux") {
+        Platform::Linux
+    } else {
+        Platform::Other
+    }
+}
+
+fn bus(root: &Sysroot) -> Option<Vec<BusGpu>> {
+    fs::read_dir(root.path(pci::DEVICES)).ok()?;
+    let describe = |pci_address| {
+        let link = fs::read_link(root.path(format!("{}/{pci_address}/driver", pci::DEVICES)));
+        let driver = link.ok().and_then(|link| Some(link.file_name()?.display().to_string()));
+        BusGpu { pci_address, driver }
+    };
+    Some(pci::nvidia_gpus(root).into_iter().map(describe).collect())
+}
+
+fn modules(root: &Sysroot) -> Vec<String> {
+    let listed = root.read("proc/modules").unwrap_or_default();
+    let is_loaded = |name: &&str| {
+        root.path(format!("sys/module/{name}")).exists()
+            || listed.lines().any(|line| line.split(' ').next() == Some(name))
+    };
+    MODULES.into_iter().filter(is_loaded).map(str::to_owned).collect()
+}
+
+fn nodes(root: &Sysroot) -> Vec<DeviceNode> {
+    let is_ours = |name: &String| SHARED_NODES.contains(&name.as_str()) || is_gpu_node(name);
+    let mut names: Vec<_> = root.list("dev").filter(is_ours).collect();
+    names.sort();
+    names.into_iter().filter_map(|name| node::inspect(root, name)).collect()
+}
+
+fn uvm_major(root: &Sysroot) -> Option<u32> {
+    let devices = root.read("proc/devices")?;
+    devices.lines().find_map(|line| digits(line.strip_suffix(" nvidia-uvm")?.trim(), 10))
+}
+
+/// It reads `comm`, which holds 15 bytes. Reading `cmdline` can block on a stuck process.
+fn fabric_manager_seen(root: &Sysroot) -> bool {
+    let mut pids = root.list("proc").filter(|name| digits(name, 10).is_some());
+    pids.any(|pid| root.read(format!("proc/{pid}/comm")).as_deref() == Some("nv-fabricmanage"))
+}
+
+fn container_signs(root: &Sysroot, platform: Platform) -> Vec<String> {
+    let markers = [".dockerenv", "run/.containerenv", ".singularity.d"].into_iter();
+    let markers = markers.filter(|marker| root.path(marker).exists());
+    // Each distribution under WSL2 has a namespace of its own.
+    let namespace = fs::read_link(root.path("proc/self/ns/pid"))
+        .is_ok_and(|link| link != *HOST_PID_NAMESPACE && platform != Platform::Wsl2)
+        .then(|| "the pid namespace is not the host's".to_owned());
+    markers.map(|marker| format!("/{marker} exists")).chain(namespace).collect()
+}

@@ -1,0 +1,21 @@
+//! What the operating system knows, with no driver involved.
+
+mod affinity;
+mod cgroup;
+pub(crate) mod cpu;
+mod cpu_model;
+pub(crate) mod environment;
+#[cfg(feature = "doctor")]
+pub(crate) mod evidence;
+pub(crate) mod locality;
+#[cfg(feature = "jobs")]
+pub(crate) mod locks;
+pub(crate) mod machine;
+pub(crate) mod module;
+mod native;
+mod node;
+pub(crate) mod pci;
+pub(crate) mod process;
+pub(crate) mod search_path;
+pub(crate) mod tpu;
+mod users;

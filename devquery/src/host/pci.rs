@@ -1,0 +1,37 @@
+//! Devices on the PCI bus, from sysfs.
+
+use crate::base::PciAddress;
+use crate::base::text::digits;
+use crate::locate::Sysroot;
+
+pub(crate) const DEVICES: &str = "sys/bus/pci/devices";
+pub(crate) const NVIDIA: u32 = 0x10de;
+const DISPLAY_CLASS: u32 = 0x03;
+
+/// One of a device's files.
+pub(crate) fn attribute(root: &Sysroot, address: PciAddress, name: &str) -> Option<String> {
+    root.read(format!("{DEVICES}/{address}/{name}"))
+}
+
+/// One of a device's files that holds a number such as `0x10de`.
+pub(crate) fn id(root: &Sysroot, address: PciAddress, name: &str) -> Option<u32> {
+    digits(attribute(root, address, name)?.trim_start_matches("0x"), 16)
+}
+
+/// The devices of one vendor, by address.
+pub(crate) fn of_vendor(root: &Sysroot, vendor: u32) -> Vec<PciAddress> {
+    let addresses = root.list(DEVICES).filter_map(|name| name.parse().ok());
+    let mut found: Vec<_> =
+        addresses.filter(|&address| id(root, address, "vendor") == Some(vendor)).collect();
+    found.sort_unstable();
+    found
+}
+
+/// NVIDIA's display and 3D controllers, and not its audio functions, bridges or NVSwitches.
+pub(crate) fn nvidia_gpus(root: &Sysroot) -> Vec<PciAddress> {
+    let mut found = of_vendor(root, NVIDIA);
+    found.retain(|&address| {
+        id(root, address, "class").is_some_and(|class| class >> 16 == DISPLAY_CLASS)
+    });
+    found
+}

@@ -1,0 +1,166 @@
+//! What procfs knows of the processes that a driver lists.
+
+use std::fs;
+use std::io::ErrorKind::PermissionDenied;
+
+use super::users::Users;
+use crate::base::text::digits;
+use crate::base::{Reading, Reason};
+use crate::locate::{Sysroot, value_of};
+use crate::model::Process;
+
+/// The kernel gives its first PID namespace this fixed number.
+const HOST_NAMESPACE: &str = "pid:[4026531836]";
+const MAX_COMMAND_BYTES: u64 = 32 << 10;
+
+/// Fills in each process's name, user, command, container and job.
+pub(crate) fn describe(root: &Sysroot, processes: &mut [Process]) {
+    fill(root, doubts(root, processes), processes);
+}
+
+/// As [`describe`], for pids that are known to be of this process's namespace.
+pub(crate) fn describe_local(root: &Sysroot, processes: &mut [Process]) {
+    fill(root, vec![None; processes.len()], processes);
+}
+
+fn fill(root: &Sysroot, doubts: Vec<Option<Reason>>, processes: &mut [Process]) {
+    let mut users = Users::new(root);
+    for (process, doubt) in processes.iter_mut().zip(doubts) {
+        let file = |name, limit| match doubt {
+            Some(reason) => Reading::Unavailable(reason),
+            None => read(root, &format!("proc/{}/{name}", process.pid), limit),
+        };
+        let (status, groups) = (file("status", 4 << 10), file("cgroup", 64 << 10));
+        let arguments = file("cmdline", MAX_COMMAND_BYTES);
+        process.name = find(&arguments, |arguments| {
+            let path = arguments.split('\0').next().filter(|path| !path.is_empty());
+            // A process that is ending has no arguments left.
+            path.or_else(|| value_of(status.get()?, "Name")).map(str::to_owned)
+        });
+        process.command = find(&arguments, |arguments| {
+            Some(arguments.trim_end_matches('\0').replace('\0', " ")).filter(|c| !c.is_empty())
+        });
+        process.user = find(&status, uid).map(|uid| users.name(uid));
+        process.container = find(&groups, container);
+        process.slurm_job = find(&groups, slurm_job);
+    }
+}
+
+/// For each process, why its pid may not mean the same process in procfs.
+///
+/// In a container a driver may give the host's pids, and any of them can be a local one by chance.
+/// They are believed only where the local process has a GPU open, and not at all if one has none.
+fn doubts(root: &Sysroot, processes: &[Process]) -> Vec<Option<Reason>> {
+    if fs::read_link(root.path("proc/self/ns/pid")).is_ok_and(|link| link == *HOST_NAMESPACE) {
+        return vec![None; processes.len()];
+    }
+    let doubts = processes.iter().map(|process| match has_gpu_open(root, process.pid) {
+        Ok(true) => Some(None),
+        Err(error) if error.kind() == PermissionDenied => Some(Some(Reason::NoPermission)),
+        _ => None,
+    });
+    let doubts: Option<_> = doubts.collect();
+    doubts.unwrap_or_else(|| vec![Some(Reason::NotSupported); processes.len()])
+}
+
+fn has_gpu_open(root: &Sysroot, pid: u32) -> std::io::Result<bool> {
+    for entry in fs::read_dir(root.path(format!("proc/{pid}/fd")))? {
+        match fs::read_link(entry?.path()) {
+            // WSL2 reaches its GPUs through the second.
+            Ok(file)
+                if file.to_string_lossy().starts_with("/dev/nvidia") || file == *"/dev/dxg" =>
+            {
+                return Ok(true);
+            }
+            Err(error) if error.kind() == PermissionDenied => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(false)
+}
+
+fn read(root: &Sysroot, path: &str, limit: u64) -> Reading<String> {
+    match root.read_start(path, limit) {
+        Some(text) => Reading::Value(text),
+        None if fs::File::open(root.path(path)).is_err_and(|e| e.kind() == PermissionDenied) => {
+            Reading::Unavailable(Reason::NoPermission)
+        }
+        None => Reading::NOT_SUPPORTED,
+    }
+}
+
+fn find<T>(file: &Reading<String>, parse: impl FnOnce(&str) -> Option<T>) -> Reading<T> {
+    file.as_ref().and_then(|text| Reading::if_supported(parse(text)))
+}
+
+fn uid(status: &str) -> Option<u32> {
+    digits(value_of(status, "Uid")?.split_whitespace().next()?, 10)
+}
+
+/// Docker, containerd, CRI-O and Podman all name a control group after the container's 64 hex
+/// digits. The innermost one is the process's own.
+fn container(groups: &str) -> Option<String> {
+    let mut words = groups.rsplit(|c: char| !c.is_ascii_alphanumeric());
+    let id = words.find(|word| word.len() == 64 && word.bytes().all(|b| b.is_ascii_hexdigit()));
+    id.map(str::to_owned)
+}
+
+fn slurm_job(groups: &str) -> Option<u32> {
+    let paths = groups.lines().filter_map(|line| Some(line.split_once("slurm")?.1));
+    paths.flat_map(|path| path.split('/')).find_map(|name| digits(name.strip_prefix("job_")?, 10))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_groups_name_the_container_and_the_job() {
+        let id = "0123456789abcdef".repeat(4);
+        for path in [
+            format!("12:memory:/docker/{id}"),
+            format!("0::/system.slice/docker-{id}.scope"),
+            format!("0::/kubepods.slice/kubepods-pod1a_2b.slice/cri-containerd-{id}.scope"),
+            format!("0::/machine.slice/libpod-{id}.scope/container"),
+        ] {
+            assert_eq!((container(&path), slurm_job(&path)), (Some(id.clone()), None));
+        }
+        for (path, job) in [
+            ("1:name=systemd:/\n4:devices:/slurm/uid_1000/job_77/step_0", Some(77)),
+            ("0::/system.slice/slurmstepd.scope/job_77/step_batch/user/task_0", Some(77)),
+            ("0::/user.slice/job_77", None),
+        ] {
+            assert_eq!((container(path), slurm_job(path)), (None, job));
+        }
+    }
+
+    /// The names of `pids`, seen from a namespace in which 7 has a GPU open and 8 has not.
+    #[cfg(unix)]
+    fn names(namespace: &str, pids: &[u32]) -> Vec<Option<String>> {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Sysroot::new(folder.path());
+        let links =
+            [("self/ns/pid", namespace), ("7/fd/3", "/dev/nvidiactl"), ("8/fd/0", "/dev/null")];
+        for (link, target) in links {
+            let link = root.path("proc").join(link);
+            fs::create_dir_all(link.parent().unwrap()).unwrap();
+            std::os::unix::fs::symlink(target, link).unwrap();
+        }
+        fs::write(root.path("proc/7/cmdline"), "python\0train.py\0").unwrap();
+        fs::write(root.path("proc/8/cmdline"), "bash\0").unwrap();
+        let mut processes =
+            Vec::from_iter(pids.iter().map(|&pid| Process { pid, ..Process::default() }));
+        describe(&root, &mut processes);
+        processes.iter().map(|process| process.name.get().cloned()).collect()
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn in_a_container_pids_are_believed_only_if_all_have_a_gpu_open() {
+        let (python, container) = (Some("python".to_owned()), "pid:[4026532999]");
+        assert_eq!(names(HOST_NAMESPACE, &[7, 9]), [python.clone(), None]);
+        assert_eq!(names(container, &[7]), [python]);
+        assert_eq!(names(container, &[7, 8]), [None, None]);
+        assert_eq!(names(container, &[7, 9]), [None, None]);
+    }
+}

@@ -1,0 +1,120 @@
+//! An inventory, with the questions that several rules ask of it.
+
+use super::{Evidence, Platform};
+use crate::base::{Api, Error, ErrorKind};
+use crate::model::{Gpu, Inventory, LibraryInfo, LibraryState, Problem, Visibility};
+
+#[derive(Clone, Copy)]
+pub(super) struct Case<'a> {
+    pub(super) inventory: &'a Inventory,
+    pub(super) evidence: Option<&'a Evidence>,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn new(inventory: &'a Inventory) -> Self {
+        Self { inventory, evidence: inventory.evidence.as_ref() }
+    }
+
+    /// The evidence, if it is of this platform.
+    pub(super) fn on(self, platform: Platform) -> Option<&'a Evidence> {
+        self.evidence.filter(|evidence| evidence.platform == platform)
+    }
+
+    /// libcuda, if it could be asked.
+    pub(super) fn cuda(self) -> Option<&'a LibraryInfo> {
+        self.inventory.driver.cuda.as_ref().filter(was_reached)
+    }
+
+    /// NVML, if it could be asked.
+    pub(super) fn nvml(self) -> Option<&'a LibraryInfo> {
+        self.inventory.driver.nvml.as_ref().filter(was_reached)
+    }
+
+    pub(super) fn libraries(self) -> impl Iterator<Item = &'a LibraryInfo> {
+        self.cuda().into_iter().chain(self.nvml())
+    }
+
+    /// The libraries that `kind` of error stopped.
+    pub(super) fn stopped_by(self, kind: ErrorKind) -> impl Iterator<Item = &'a LibraryInfo> {
+        self.libraries().filter(move |library| cause(library) == Some(kind))
+    }
+
+    /// Whether a library reaches a GPU, which proves the layers below it.
+    pub(super) fn lists_gpus(self) -> bool {
+        self.libraries().any(|library| library.state == LibraryState::Ready)
+            && self.inventory.gpus.iter().any(|gpu| !gpu.is_denied())
+    }
+
+    pub(super) fn cuda_started(self) -> bool {
+        self.inventory.driver.cuda_state() == Some(LibraryState::Ready) && self.lists_gpus()
+    }
+
+    /// Whether CUDA gave no GPU, for a cause other than the mask.
+    pub(super) fn cuda_fails(self) -> bool {
+        let asked_under = self
+            .evidence
+            .map_or(&self.inventory.environment.mask, |evidence| &evidence.asked_under_mask);
+        self.cuda().is_some_and(|cuda| match cuda.state {
+            LibraryState::Loaded => false,
+            LibraryState::Ready => !self.lists_gpus(),
+            LibraryState::NoDevice => !self.hides_all(asked_under.as_deref()),
+            _ => true,
+        })
+    }
+
+    /// Whether `mask` leaves CUDA nothing, where it would otherwise have something.
+    pub(super) fn hides_all(self, mask: Option<&str>) -> bool {
+        let order = self.inventory.environment.device_order;
+        let is_empty = |mask| self.inventory.predict(mask, order).devices.is_empty();
+        is_empty(mask) && !is_empty(None)
+    }
+
+    /// What became of a library, in sentences.
+    pub(super) fn account(self, library: &LibraryInfo) -> Vec<String> {
+        let error = library.error.as_ref().map(|error| {
+            // The inventory's own report of it can say more.
+            let mut reports = self.inventory.problems.iter();
+            fact(reports.find(|report| report.message.starts_with(&error.message)).unwrap_or(error))
+        });
+        let path = (library.path.as_ref())
+            .filter(|path| !error.as_ref().is_some_and(|error| error.contains(*path)))
+            .map(|path| format!("the library is {path}"));
+        error.into_iter().chain(path).collect()
+    }
+
+    /// What became of each library that is installed and did not start.
+    pub(super) fn failures(self) -> Vec<String> {
+        let failed = |library: &&LibraryInfo| library.state != LibraryState::Absent;
+        let errors = self.libraries().filter(failed).filter_map(|library| library.error.as_ref());
+        errors.map(fact).collect()
+    }
+}
+
+fn was_reached(library: &&LibraryInfo) -> bool {
+    cause(library) != Some(ErrorKind::HelperUnavailable)
+}
+
+pub(super) fn cause(library: &LibraryInfo) -> Option<ErrorKind> {
+    library.error.as_ref().map(|error| error.kind)
+}
+
+/// A problem's message without its general advice, since a finding has a remedy of its own.
+pub(super) fn fact(problem: &Problem) -> String {
+    let advice = |api| Error::from_code(api, "Init", problem.code?)?.advice();
+    let advice = [Api::Cuda, Api::Cudart, Api::Nvml].into_iter().filter_map(advice);
+    advice.fold(problem.message.clone(), |text, advice| text.replace(&format!(": {advice}"), ""))
+}
+
+/// A GPU and its slices.
+pub(super) fn parts(gpu: &Gpu) -> impl Iterator<Item = &Gpu> {
+    [gpu].into_iter().chain(&gpu.mig)
+}
+
+/// Whether CUDA gives this process the GPU or a slice of it.
+pub(super) fn is_offered(gpu: &Gpu) -> bool {
+    parts(gpu).any(|part| part.visibility == Visibility::Visible)
+}
+
+pub(super) fn has_known_visibility(gpu: &Gpu) -> bool {
+    parts(gpu).all(|part| part.visibility != Visibility::Unknown)
+}

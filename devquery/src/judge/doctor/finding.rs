@@ -1,0 +1,148 @@
+//! What a diagnosis says.
+
+use std::cmp::Reverse;
+
+use super::{FindingKind, Layer};
+use crate::model::Gpu;
+
+/// Whether CUDA works on a host, and what stands in its way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// What the findings amount to.
+    pub verdict: Verdict,
+    /// The errors, the warnings and the checks that could not run, each from the lowest layer up.
+    pub findings: Vec<Finding>,
+}
+
+named_enum! {
+    /// What a host's findings amount to.
+    pub enum Verdict {
+        /// CUDA starts and has a GPU. There may be warnings.
+        Works = "works",
+        /// Nothing is wrong, except that the mask hides every GPU.
+        Hidden = "hidden",
+        /// A GPU is sick or missing, and others work.
+        Degraded = "degraded",
+        /// A driver is present, and programs cannot use it.
+        Unusable = "unusable",
+        /// There is no GPU, or no library through which to reach one.
+        NoGpu = "no_gpu",
+        /// No error was found, and CUDA was not started.
+        Unknown = "unknown",
+    }
+}
+
+/// One cause, with all the devices that it concerns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Finding {
+    /// The cause.
+    pub kind: FindingKind,
+    /// How much it matters.
+    pub severity: FindingSeverity,
+    /// Where it lies.
+    pub layer: Layer,
+    /// The cause in a sentence.
+    pub summary: String,
+    /// The GPUs concerned, each by its UUID, or else as `nvml:N`.
+    pub devices: Vec<String>,
+    /// What shows it.
+    pub evidence: Vec<String>,
+    /// What to do.
+    pub remedy: String,
+}
+
+named_enum! {
+    /// How much a finding matters, from least to most.
+    #[derive(PartialOrd, Ord)]
+    pub enum FindingSeverity {
+        /// A check could not run.
+        Skipped = "skipped",
+        /// Programs run, though slower or not as their user expects.
+        Warning = "warning",
+        /// It keeps programs from a GPU, or makes one unsafe to use.
+        Error = "error",
+    }
+}
+
+impl Finding {
+    pub(super) fn error(kind: FindingKind, evidence: impl IntoIterator<Item = String>) -> Self {
+        let (layer, summary, remedy) = kind.row();
+        Self {
+            kind,
+            severity: FindingSeverity::Error,
+            layer,
+            summary: summary.replace('`', ""),
+            devices: Vec::new(),
+            evidence: evidence.into_iter().collect(),
+            remedy: remedy.to_owned(),
+        }
+    }
+
+    /// An error of one GPU.
+    pub(super) fn of_gpu(kind: FindingKind, gpu: &Gpu, fact: impl std::fmt::Display) -> Self {
+        Self::error(kind, [format!("{}: {fact}", gpu.label())]).about(gpu)
+    }
+
+    /// Says that `what` was not checked.
+    pub(super) fn skipped(layer: Layer, what: &str, why: impl Into<String>, remedy: &str) -> Self {
+        Self {
+            severity: FindingSeverity::Skipped,
+            layer,
+            summary: format!("Not checked: {what}."),
+            remedy: remedy.to_owned(),
+            ..Self::error(FindingKind::NotChecked, [why.into()])
+        }
+    }
+
+    pub(super) fn into_warning(mut self) -> Self {
+        self.severity = FindingSeverity::Warning;
+        self
+    }
+
+    pub(super) fn warning_if(self, harmless: bool) -> Self {
+        if harmless { self.into_warning() } else { self }
+    }
+
+    /// Adds evidence.
+    pub(super) fn and(mut self, evidence: impl IntoIterator<Item = String>) -> Self {
+        self.evidence.extend(evidence);
+        self
+    }
+
+    pub(super) fn about(mut self, gpu: &Gpu) -> Self {
+        self.devices.push(name(gpu));
+        self
+    }
+
+    pub(super) fn names(&self, gpu: &Gpu) -> bool {
+        self.devices.contains(&name(gpu))
+    }
+}
+
+fn name(gpu: &Gpu) -> String {
+    gpu.uuid.get().map_or_else(|| gpu.label(), ToString::to_string)
+}
+
+/// Sorts findings, and joins those that differ only in their devices and evidence.
+pub(super) fn arrange(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut joined: Vec<Finding> = Vec::new();
+    for finding in findings {
+        let is_alike = |known: &&mut Finding| {
+            (known.severity, &known.summary) == (finding.severity, &finding.summary)
+        };
+        match joined.iter_mut().find(is_alike) {
+            Some(known) => {
+                known.devices.extend(finding.devices);
+                known.devices.dedup();
+                known.evidence.extend(finding.evidence);
+            }
+            None => joined.push(finding),
+        }
+    }
+    joined.sort_by_key(|finding| (Reverse(finding.severity), finding.layer, finding.kind as u8));
+    joined
+}

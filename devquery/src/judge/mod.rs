@@ -1,0 +1,15 @@
+//! Pure functions of an inventory.
+
+#[cfg(feature = "doctor")]
+pub mod doctor;
+#[cfg(feature = "jobs")]
+pub(crate) mod pick;
+#[cfg(feature = "serde")]
+mod redact;
+mod selection;
+pub(crate) mod visibility;
+#[cfg(feature = "jobs")]
+pub(crate) mod workers;
+
+pub use selection::SelectError;
+pub use visibility::{Doubt, Prediction};

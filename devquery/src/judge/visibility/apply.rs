@@ -1,0 +1,120 @@
+//! Writing ordinals, and the reasons for hidden devices, into an inventory.
+
+use super::{Doubt, Prediction};
+use crate::base::{CudaOrdinal, ErrorKind, Reading};
+use crate::model::{DeviceOrder, HiddenReason};
+use crate::model::{Gpu, Inventory, LibraryInfo, OrdinalSource, Problem, Severity, Visibility};
+
+impl Inventory {
+    /// This inventory as a process with another `CUDA_VISIBLE_DEVICES` (`None` for unset) and
+    /// `CUDA_DEVICE_ORDER` would see it.
+    ///
+    /// Its ordinals are predictions, and a note says what is doubtful about them. Where there is
+    /// nothing to base a guess on, they are unknown.
+    #[must_use]
+    pub fn with_mask(mut self, mask: Option<&str>, order: DeviceOrder) -> Self {
+        if (self.environment.mask.as_deref(), self.environment.device_order) != (mask, order) {
+            self.environment.mask = mask.map(str::to_owned);
+            self.environment.device_order = order;
+            self.problems.retain(|problem| {
+                !matches!(problem.kind, ErrorKind::Mask | ErrorKind::Undetermined)
+            });
+            settle(&mut self, |doubt| {
+                !matches!(doubt, Doubt::IncompleteInventory | Doubt::UnknownOrder)
+            });
+        }
+        self
+    }
+
+    fn predict_own(&self) -> Prediction<'_> {
+        self.predict(self.environment.mask.as_deref(), self.environment.device_order)
+    }
+}
+
+/// Sets every ordinal from the prediction, or to unknown if its doubt is not `tolerated`.
+pub(crate) fn settle(inventory: &mut Inventory, tolerated: fn(Doubt) -> bool) {
+    let prediction = inventory.predict_own();
+    let (doubt, count) = (prediction.doubt, prediction.devices.len() as u32);
+    let trusted = doubt.is_none_or(tolerated);
+    let ordinal_of = |device: &Gpu| device.position_in(&prediction.devices);
+    let mut ordinals = inventory.devices().map(ordinal_of).collect::<Vec<_>>().into_iter();
+
+    // How many there are does not depend on their order.
+    let countable = trusted || is_only_order_in_doubt(inventory);
+    let no_ordinal = LibraryInfo::reason(inventory.driver.cuda.as_ref());
+    inventory.cuda_device_count = countable.then_some(count);
+    inventory.for_each_device(|device| {
+        let ordinal = ordinals.next().flatten().filter(|_| trusted);
+        device.cuda_ordinal = ordinal
+            .map_or(Reading::Unavailable(no_ordinal), |n| Reading::Value(CudaOrdinal(n as u32)));
+        device.visibility = match ordinal {
+            Some(_) => Visibility::Visible,
+            None if trusted || device.is_denied() || device.has_mig_on() => Visibility::Hidden,
+            None => Visibility::Unknown,
+        };
+        device.ordinal_source =
+            (device.visibility != Visibility::Unknown).then_some(OrdinalSource::Predicted);
+    });
+    explain(inventory);
+    if let Some(doubt) = doubt.filter(|_| !inventory.gpus.is_empty() && !no_ordinal.is_failure()) {
+        let outcome =
+            if trusted { "the ordinals are a best guess" } else { "the ordinals are unknown" };
+        let message = format!("CUDA was not asked, and {}, so {outcome}", cause(doubt));
+        inventory.problems.push(Problem::new(Severity::Note, ErrorKind::Undetermined, message));
+    }
+}
+
+fn is_only_order_in_doubt(inventory: &Inventory) -> bool {
+    let environment = &inventory.environment;
+    environment.device_order == DeviceOrder::FastestFirst
+        && inventory.predict(environment.mask.as_deref(), DeviceOrder::PciBusId).doubt.is_none()
+}
+
+fn cause(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::IncompleteInventory => "not every GPU could be identified",
+        Doubt::UnknownOrder => "its order for these GPUs is not documented",
+        Doubt::Mps => "an MPS daemon may renumber the devices",
+        Doubt::Mig => "its choice of MIG slices is not documented",
+        Doubt::UndocumentedMask => "NVIDIA does not document this form of mask",
+    }
+}
+
+/// Gives each hidden device its reason, and notes the mask's fault.
+pub(crate) fn explain(inventory: &mut Inventory) {
+    let prediction = inventory.predict_own();
+    let reasons: Vec<_> =
+        inventory.devices().map(|device| reason(inventory, &prediction, device)).collect();
+    // A driver that took more of the mask than expected has the last word.
+    let as_expected =
+        inventory.cuda_device_count.is_none_or(|count| count as usize <= prediction.devices.len());
+    let fault = prediction.mask_fault().filter(|_| as_expected && !inventory.gpus.is_empty());
+
+    let mut reasons = reasons.into_iter();
+    inventory.for_each_device(|device| {
+        device.hidden_reason = reasons.next().filter(|_| device.visibility == Visibility::Hidden)
+    });
+    inventory
+        .problems
+        .extend(fault.map(|fault| Problem::new(Severity::Note, ErrorKind::Mask, fault)));
+}
+
+/// Why `device` is hidden, given that it is.
+fn reason(inventory: &Inventory, prediction: &Prediction<'_>, device: &Gpu) -> HiddenReason {
+    let masked = inventory.environment.mask.is_some();
+    let mig_in_play = prediction.devices.iter().any(|device| device.is_mig_slice());
+    match () {
+        () if device.is_denied() => HiddenReason::Denied,
+        () if inventory.lacks_cuda() => HiddenReason::NoCudaLibrary,
+        () if device.has_mig_on() => HiddenReason::MigEnabled,
+        () if prediction.selection.is_void() => HiddenReason::MaskRepeats,
+        () if mig_in_play && (!masked || device.is_among(&prediction.named)) => {
+            HiddenReason::MigLimit
+        }
+        () if device.is_among(&prediction.ignored) => HiddenReason::MaskCut,
+        () if masked && !(device.is_among(&prediction.devices) && prediction.doubt.is_none()) => {
+            HiddenReason::NotInMask
+        }
+        () => HiddenReason::NotListed,
+    }
+}

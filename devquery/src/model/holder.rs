@@ -1,0 +1,29 @@
+//! Who has reserved a device.
+
+use std::fmt;
+
+/// The process that has reserved a device, as far as this one may know.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct Holder {
+    /// Its id, unless it is in another PID namespace.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub pid: Option<u32>,
+    /// Its user.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub user: Option<String>,
+    /// Its command line.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub command: Option<String>,
+}
+
+impl fmt::Display for Holder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(pid) = self.pid else { return f.write_str("a process in another namespace") };
+        write!(f, "pid {pid}")?;
+        self.user.iter().try_for_each(|user| write!(f, " of {user}"))?;
+        self.command.iter().try_for_each(|command| write!(f, " ({command:.60})"))
+    }
+}

@@ -1,0 +1,94 @@
+//! The readings that change, as rows of one table.
+
+mod readings;
+mod set;
+mod table;
+mod value;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use readings::Metrics;
+pub(crate) use set::MetricSet;
+pub use table::Metric;
+pub use value::{Unit, Value};
+
+use crate::base::ParseError;
+
+named_enum! {
+    /// How a metric changes.
+    pub enum MetricKind {
+        /// It does not, so a poller reads it once.
+        Constant = "constant",
+        /// It goes up and down.
+        Gauge = "gauge",
+        /// It only goes up, until the driver is reloaded or the GPU is reset.
+        Counter = "counter",
+    }
+}
+
+named_enum! {
+    /// What reading a metric costs, as an order of magnitude from published timings.
+    #[derive(PartialOrd, Ord)]
+    pub enum Cost {
+        /// Microseconds.
+        Low = "low",
+        /// A request to the driver: up to about a millisecond.
+        Medium = "medium",
+        /// It is measured over a window of 20 ms or 100 ms, which a single query has to wait for.
+        High = "high",
+    }
+}
+
+/// One row of the table.
+struct Row {
+    name: &'static str,
+    help: &'static str,
+    unit: Unit,
+    kind: MetricKind,
+    cost: Cost,
+}
+
+impl Metric {
+    /// The key in JSON, which ends in the unit.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// One sentence on what it measures.
+    pub fn help(self) -> &'static str {
+        self.row().help.trim_start()
+    }
+
+    /// The unit of its values.
+    pub fn unit(self) -> Unit {
+        self.row().unit
+    }
+
+    /// How it changes.
+    pub fn kind(self) -> MetricKind {
+        self.row().kind
+    }
+
+    /// What reading it costs.
+    pub fn cost(self) -> Cost {
+        self.row().cost
+    }
+}
+
+impl FromStr for Metric {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let found = Self::ALL.iter().find(|metric| metric.name().eq_ignore_ascii_case(text.trim()));
+        found.copied().ok_or_else(|| ParseError::new(text, "the name of a metric"))
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+serde_as_text!(Metric);

@@ -1,0 +1,150 @@
+//! The metrics that were read from one device.
+
+use std::fmt;
+
+use super::{Metric, Value};
+use crate::base::Reading;
+use crate::base::fields::{Field, Reasons};
+
+/// The metrics that were asked of one device, each with its value or reason.
+///
+/// ```
+/// use devquery::{Inventory, Metric};
+///
+/// let metrics = &Inventory::demo().gpus[0].metrics;
+/// assert_eq!(metrics.integer(Metric::MemoryTotal).value(), Some(8 << 30));
+/// ```
+#[derive(Clone, Default)]
+pub struct Metrics {
+    /// One for each row of the table, or none until the first is set.
+    rows: Vec<Reading<Value>>,
+}
+
+impl Metrics {
+    /// One metric.
+    #[inline]
+    pub fn get(&self, metric: Metric) -> Reading<&Value> {
+        self.rows.get(metric as usize).map_or(Reading::NotAsked, Reading::as_ref)
+    }
+
+    /// A metric that counts whole things, such as bytes.
+    pub fn integer(&self, metric: Metric) -> Reading<u64> {
+        self.get(metric).and_then(|value| Reading::if_supported(value.as_u64()))
+    }
+
+    /// A metric that is any kind of number.
+    pub fn number(&self, metric: Metric) -> Reading<f64> {
+        self.get(metric).and_then(|value| Reading::if_supported(value.as_f64()))
+    }
+
+    /// The metrics that were asked for, in the table's order.
+    pub fn iter(&self) -> impl Iterator<Item = (Metric, Reading<&Value>)> {
+        let rows = Metric::ALL.iter().copied().zip(self.rows.iter().map(Reading::as_ref));
+        rows.filter(|(_, reading)| reading.is_asked())
+    }
+
+    /// Sets one metric, as a test of a launcher might.
+    #[inline]
+    pub fn set(&mut self, metric: Metric, reading: Reading<Value>) {
+        self.rows_mut()[metric as usize] = reading;
+    }
+
+    /// Takes every metric that `newer` has.
+    pub(crate) fn overwrite(&mut self, newer: Self) {
+        let rows = Metric::ALL.iter().copied().zip(newer.rows);
+        rows.filter(|(_, row)| row.is_asked()).for_each(|(metric, row)| self.set(metric, row));
+    }
+
+    #[inline]
+    pub(crate) fn rows_mut(&mut self) -> &mut [Reading<Value>] {
+        if self.rows.is_empty() {
+            self.rows = vec![Reading::NotAsked; Metric::ALL.len()];
+        }
+        &mut self.rows
+    }
+}
+
+impl PartialEq for Metrics {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl fmt::Debug for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl FromIterator<(Metric, Reading<Value>)> for Metrics {
+    fn from_iter<I: IntoIterator<Item = (Metric, Reading<Value>)>>(readings: I) -> Self {
+        let mut metrics = Self::default();
+        readings.into_iter().for_each(|(metric, reading)| metrics.set(metric, reading));
+        metrics
+    }
+}
+
+impl Field for Metrics {
+    fn is_absent(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
+    fn merge(&mut self, other: Self) {
+        if self.rows.is_empty() {
+            return *self = other;
+        }
+        self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.merge(other));
+    }
+
+    #[cfg(feature = "serde")]
+    fn list_reasons(&self, _: &'static str, reasons: &mut Reasons) {
+        for (metric, reading) in self.iter() {
+            reading.list_reasons(metric.name(), reasons);
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    fn restore_reasons(&mut self, _: &str, reasons: &Reasons) {
+        for (metric, reading) in Metric::ALL.iter().zip(&mut self.rows) {
+            reading.restore_reasons(metric.name(), reasons);
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+mod json {
+    use std::collections::BTreeMap;
+
+    use serde::de::IgnoredAny;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Metrics, Reading, Value};
+
+    impl Serialize for Metrics {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map(self.iter())
+        }
+    }
+
+    /// Metrics that a later release added are left out.
+    impl<'de> Deserialize<'de> for Metrics {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            #[derive(Deserialize)]
+            #[serde(untagged)]
+            enum Saved {
+                Known(Reading<Value>),
+                Other(IgnoredAny),
+            }
+
+            let saved = BTreeMap::<String, Saved>::deserialize(deserializer)?;
+            let known = saved.into_iter().filter_map(|(name, saved)| match (name.parse(), saved) {
+                (Ok(metric), Saved::Known(reading)) => Some(Ok((metric, reading))),
+                (Ok(_), Saved::Other(_)) => Some(Err(serde::de::Error::custom(format_args!(
+                    "{name} is not a single value"
+                )))),
+                (Err(_), _) => None,
+            });
+            known.collect()
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What a query found: plain data that can be saved, sent and made up in tests.
+
+mod compute_device;
+#[cfg(feature = "serde")]
+mod demo;
+mod driver;
+mod environment;
+pub mod evidence;
+mod gpu;
+mod hidden;
+mod holder;
+mod host;
+mod inventory;
+mod key;
+mod link;
+mod metric;
+mod place;
+mod problem;
+mod process;
+mod selector;
+mod tpu;
+
+pub use compute_device::{ComputeDevice, DeviceKind, FrameworkName};
+pub use driver::{DriverInfo, LibraryInfo, LibraryState};
+pub use environment::{CudaEnvironment, DeviceOrder};
+pub use gpu::{Gpu, MemorySource, OrdinalSource, Visibility};
+pub use hidden::HiddenReason;
+pub use holder::Holder;
+pub use host::{Cpu, CpuVendor, Host};
+pub use inventory::Inventory;
+pub(crate) use key::DeviceKey;
+pub(crate) use metric::MetricSet;
+pub use metric::{Cost, Metric, MetricKind, Metrics, Unit, Value};
+pub(crate) use place::Place;
+pub use problem::{Problem, Severity};
+pub use process::Process;
+pub use selector::Selector;
+pub use tpu::Tpu;
