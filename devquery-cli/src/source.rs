@@ -22,7 +22,10 @@ pub(crate) fn saved(global: &Global) -> Result<Option<Inventory>, Failure> {
 /// Answers `query` from the saved host, or else from this one.
 pub(crate) fn inventory(global: &Global, query: Query) -> Inventory {
     let query = live(global, query);
-    global.saved.as_ref().map_or_else(|| query.run(), |saved| query.replay(saved))
+    global
+        .saved
+        .as_ref()
+        .map_or_else(|| query.clone().fork_first_helper().run(), |saved| query.replay(saved))
 }
 
 /// As [`inventory`], with only the `devices` if any are named. One that is not found has been

@@ -84,9 +84,10 @@ pub use base::{
     NvmlIndex, ParseError, PciAddress, Reading, Reason, Result, Uuid,
 };
 pub use cuda::detail::Detail;
+pub use engine::Mode;
 #[cfg(feature = "serde")]
 pub use facade::SnapshotError;
-pub use facade::{Mode, Pinning, Poller, Query, Ticker, count};
+pub use facade::{Pinning, Poller, Query, Ticker, count};
 #[cfg(feature = "jobs")]
 pub use facade::{jobs, workers};
 #[cfg(feature = "isolated")]
@@ -94,6 +95,7 @@ pub use helper::run_helper_if_asked;
 #[cfg(feature = "doctor")]
 pub use judge::doctor;
 pub use judge::{Doubt, Prediction, SelectError};
+pub use model::Event;
 pub use model::{
     ComputeDevice, Cost, Cpu, CpuVendor, CudaEnvironment, DeviceKind, DeviceOrder, DriverInfo,
     FrameworkName, Gpu, HiddenReason, Holder, Host, Inventory, LibraryInfo, LibraryState,

@@ -77,7 +77,8 @@ fn reserve(global: &Global, args: &Args) -> Result<Reservation, ReserveError> {
             // Inside another run, what that one holds will not be freed while this one waits.
             let mut hopeful = shortage.clone();
             hopeful.hindered.retain(|(_, hindrance)| !is_held_by_caller(hindrance));
-            if hopeful.is_temporary() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            let waits_for_caller = shortage.is_temporary() && !hopeful.is_temporary();
+            if waits_for_caller { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         },
     )
 }

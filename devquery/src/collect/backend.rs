@@ -1,36 +1,64 @@
 //! What answers tasks: a collector in this process, or the supervisor of one in another.
 
-use super::{Answer, Target, Task};
-use crate::model::{CudaEnvironment, MetricSet, Metrics, Problem};
+use std::time::Duration;
 
-/// Something that answers tasks.
+use super::{Record, Task};
+use crate::model::{CudaEnvironment, Problem};
+
+/// How long a driver call may take. Only a helper can be held to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub(crate) nvml_start: Duration,
+    pub(crate) cuda_start: Duration,
+    pub(crate) call: Duration,
+}
+
+/// What ended a batch early.
+#[derive(Debug)]
+pub(crate) struct Interruption {
+    /// The position of the task that did not finish. Those before it did.
+    pub(crate) task: usize,
+    pub(crate) stage: Stage,
+    pub(crate) problem: Box<Problem>,
+}
+
+/// How far a task had got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// There was no helper to give it to.
+    Spawning,
+    /// Its library was being loaded or started.
+    Starting,
+    /// It was in another call.
+    Calling,
+}
+
+/// Something that answers batches of tasks. It also sends the events that [`Task::WatchEvents`]
+/// asked for, whenever they come, down a channel that it was given at the start.
 pub(crate) trait Backend: Send {
-    fn ask(&mut self, task: &Task) -> Answer;
+    /// Does the tasks in order, and passes on each record with the position of its task.
+    fn run(
+        &mut self,
+        tasks: &[Task],
+        limits: Limits,
+        sink: &mut dyn FnMut(usize, Record<'_>),
+    ) -> Result<(), Interruption>;
 
-    /// Says which tasks are asked next, and in which order, so that a helper can do them all at
-    /// once. It forgets them if one is interrupted.
-    fn foresee(&mut self, _tasks: &mut dyn Iterator<Item = Task>) {}
+    /// Lets go of the libraries, so that the next task starts them afresh.
+    fn restart(&mut self);
 
-    /// [`Task::PrimeMetrics`].
-    fn prime(&mut self, target: &Target, metrics: MetricSet) -> Vec<Problem> {
-        self.ask(&Task::PrimeMetrics(*target, metrics)).problems
-    }
-
-    /// [`Task::ReadMetrics`], written over the last sample.
-    fn sample(&mut self, target: &Target, metrics: MetricSet, into: &mut Metrics) -> Vec<Problem>;
-
-    /// A backend like this one whose CUDA has another environment, if there can be one.
-    fn under(&self, _environment: CudaEnvironment) -> Option<Box<dyn Backend>> {
+    /// Another backend with a helper of its own, under this CUDA environment. A collector in this
+    /// process has none.
+    fn sibling(&self, _environment: &CudaEnvironment) -> Option<Box<dyn Backend>> {
         None
     }
 
-    /// A backend like this one that takes over its stuck helpers, if it has helpers.
-    fn for_recovery(&mut self) -> Option<Box<dyn Backend>> {
-        None
-    }
+    /// Passes on the events that helpers have sent, and waits up to `timeout` if there are none.
+    fn forward_events(&mut self, _timeout: Duration) {}
 
-    /// Whether no helper that was killed is still stuck. If so, it will try again what it gave up.
-    fn is_clear(&mut self) -> bool {
-        true
+    /// Ends the helpers that were replaced, and kept only for their events. Returns how many are
+    /// stuck in the kernel, where no signal reaches them.
+    fn end_retired_helpers(&mut self) -> usize {
+        0
     }
 }

@@ -1,16 +1,20 @@
 //! The records that come from NVML.
 
 use super::{Record, Sink};
-use crate::base::Reason;
-use crate::collect::sampler::Sampler;
+use crate::base::Reading;
 use crate::locate::Locations;
-use crate::model::{DriverInfo, Gpu, LibraryInfo, LibraryState, Metrics};
+use crate::model::{DriverInfo, Gpu, LibraryInfo, LibraryState};
 use crate::nvml::{Device, Nvml};
 
-pub(super) fn start(locations: &Locations, sink: &mut Sink<'_>) -> Option<Nvml> {
+pub(super) fn start(
+    running: Option<Nvml>,
+    locations: &Locations,
+    sink: &mut Sink<'_>,
+) -> Option<Nvml> {
     let mut report =
         |library| sink.driver(DriverInfo { nvml: Some(library), ..DriverInfo::default() });
-    let nvml = Nvml::init_first(&locations.nvml_candidates())
+    let nvml = running
+        .map_or_else(|| Nvml::init_first(&locations.nvml_candidates()), Ok)
         .map_err(|failure| report(LibraryInfo::stopped(&failure.error, failure.path)))
         .ok()?;
     let count = nvml
@@ -24,7 +28,7 @@ pub(super) fn start(locations: &Locations, sink: &mut Sink<'_>) -> Option<Nvml> 
     sink.send(Record::DeviceCount(count));
     let version = sink.reading(nvml.driver_version());
     // It fails where libcuda is not installed, which is no fault of NVML's.
-    let cuda_version = crate::base::Reading::if_supported(nvml.cuda_version().ok());
+    let cuda_version = Reading::if_supported(nvml.cuda_version().ok());
     sink.driver(DriverInfo { version, cuda_version, ..DriverInfo::default() });
     Some(nvml)
 }
@@ -60,12 +64,4 @@ fn slice_identity(index: u32, slice: &Device, sink: &mut Sink<'_>) {
         ..Gpu::default()
     };
     sink.gpu(|gpu| gpu.mig.push(slice));
-}
-
-pub(super) fn metrics(sampler: &mut Sampler, sink: &mut Sink<'_>) {
-    sampler.sample(&mut Metrics::default(), |metric, reading, error| {
-        error.inspect(|error| sink.error(error));
-        let reason = reading.reason().unwrap_or(Reason::Error);
-        sink.send(Record::Metric(metric, reading.get().cloned().ok_or(reason)));
-    });
 }

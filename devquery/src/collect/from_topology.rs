@@ -39,7 +39,7 @@ impl Question {
     }
 
     /// Marks the field that it reads as unavailable.
-    pub(crate) fn leave_unanswered(self, gpu: &mut Gpu, reason: Reason) {
+    pub(super) fn leave_unanswered(self, gpu: &mut Gpu, reason: Reason) {
         match self {
             Self::Cpus => gpu.cpus = Reading::Unavailable(reason),
             Self::NumaNode => gpu.numa_node = Reading::Unavailable(reason),

@@ -1,21 +1,23 @@
-//! Turning driver calls into an inventory.
+//! Tasks in, records out.
 //!
-//! A [`Survey`] decides what to ask, one [`Task`] at a time. A [`Collector`] makes the calls, and
-//! answers each task with a stream of records.
+//! A [`Collector`] makes the driver calls that a [`Task`] asks for, and answers with [`Record`]s. It
+//! decides nothing: the engine chooses the tasks, and what to do when one hangs.
 
-mod answer;
 mod backend;
 mod collector;
+mod fingerprint;
 mod from_cuda;
 mod from_nvml;
-pub(crate) mod from_topology;
-pub(crate) mod processes;
+mod from_processes;
+mod from_topology;
 mod record;
 mod sampler;
 mod task;
+mod watchers;
 
-pub(crate) use answer::Answer;
-pub(crate) use backend::Backend;
+pub(crate) use backend::{Backend, Interruption, Limits, Stage};
 pub(crate) use collector::Collector;
-pub(crate) use record::{Record, Sink};
+pub(crate) use fingerprint::Fingerprint;
+pub(crate) use from_topology::Question;
+pub(crate) use record::{Record, Sighting, Sink};
 pub(crate) use task::{Target, Task};

@@ -9,8 +9,13 @@ use crate::model::{Gpu, MetricSet};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "isolated", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Task {
+    /// Starts NVML unless it is running, and forgets the devices that were opened.
     StartNvml,
+    CountGpus,
     IdentifyNvml(NvmlIndex),
+    TakeFingerprint(NvmlIndex),
+    /// Has a GPU's events sent from now on. Repeating it costs no call.
+    WatchEvents(NvmlIndex, Uuid),
     /// Takes the baselines of the metrics that are measured between two samples.
     PrimeMetrics(Target, MetricSet),
     ReadMetrics(Target, MetricSet),
@@ -64,9 +69,23 @@ impl Task {
         }
     }
 
-    pub(super) fn is_about_a_device(&self) -> bool {
-        !matches!(self, Self::StartNvml | Self::LoadCuda | Self::StartCuda)
-            && self.api() != Api::Cudart
+    /// The GPU that it asks NVML about.
+    pub(crate) fn nvml_gpu(&self) -> Option<NvmlIndex> {
+        match *self {
+            Self::IdentifyNvml(index)
+            | Self::TakeFingerprint(index)
+            | Self::WatchEvents(index, _)
+            | Self::ReadTopology(index, _) => Some(index),
+            Self::PrimeMetrics(target, _)
+            | Self::ReadMetrics(target, _)
+            | Self::ReadProcesses(target) => Some(target.index),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_about_a_device(&self) -> bool {
+        self.nvml_gpu().is_some()
+            || matches!(self, Self::IdentifyCuda(_) | Self::ReadProperties(..))
     }
 
     /// The task's device with every field that the task reads unavailable for `reason`.

@@ -3,17 +3,18 @@
 //! Starting either library resumes every GPU, and before driver 590 so does reading a GPU's
 //! `information` file. That leaves sysfs for a GPU that sleeps, and procfs for one that does not.
 
-use super::{Survey, Task};
+use super::Engine;
 use crate::base::fields::Field;
 use crate::base::{DeviceMinor, ErrorKind, NvmlIndex, PciAddress, Reading, Reason};
+use crate::collect::Task;
 use crate::host;
 use crate::locate::{Sysroot, value_of};
 use crate::model::{Gpu, Problem, Severity};
 
-impl Survey<'_> {
+impl Engine {
     /// If a GPU sleeps, lists them all without a driver, and returns true.
     pub(super) fn list_without_waking(&mut self) -> bool {
-        let root = &self.query.locations.sysroot;
+        let root = &self.options.locations.sysroot.clone();
         let on_bus = host::pci::nvidia_gpus(root);
         let sleeps = |address| {
             let status = host::pci::attribute(root, address, "power/runtime_status");

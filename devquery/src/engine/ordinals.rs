@@ -1,43 +1,46 @@
-//! The part of a survey that takes ordinals from CUDA itself.
+//! Taking ordinals from CUDA itself.
 
-use super::{Answer, Backend, Survey, Task, join};
+use std::mem;
+
+use super::{Engine, join};
 use crate::base::fields::Field;
 use crate::base::{CudaOrdinal, Reading};
+use crate::collect::Task;
 use crate::judge::visibility;
 use crate::model::{
     CudaEnvironment, DeviceOrder, Gpu, LibraryInfo, LibraryState, OrdinalSource, Place, Visibility,
 };
 
 /// CUDA's list under one environment.
-struct Listing {
+struct CudaList {
     found: Vec<(CudaOrdinal, Place, OrdinalSource)>,
     /// Whether every device in it was recognised, so that the rest are surely not in it.
     whole: bool,
 }
 
-impl Survey<'_> {
-    pub(super) fn list_cuda(&mut self, backend: &mut dyn Backend) {
-        let count = self.ask_library(backend, &Task::StartCuda);
+impl Engine {
+    pub(super) fn list_cuda(&mut self) {
+        let count = self.ask_library(Task::StartCuda);
         let environment = self.inventory.environment.clone();
         let no_ordinal = LibraryInfo::reason(self.inventory.driver.cuda.as_ref());
-        let mut listing = self.identify(backend, count.unwrap_or(0), &environment);
-        listing.whole &= !no_ordinal.is_failure();
-        for &(ordinal, place, source) in &listing.found {
+        let mut list = self.identify(count.unwrap_or(0), &environment);
+        list.whole &= !no_ordinal.is_failure();
+        for &(ordinal, place, source) in &list.found {
             let device = self.inventory.at_mut(place);
             (device.cuda_ordinal, device.visibility) =
                 (Reading::Value(ordinal), Visibility::Visible);
             device.ordinal_source = Some(source);
         }
         if environment.is_plain() {
-            self.rank(&listing);
+            self.rank(&list);
         } else if !no_ordinal.is_failure() && !self.inventory.lacks_cuda() {
-            self.look_behind_the_mask(backend);
+            self.look_behind_the_mask();
         }
 
         self.inventory.cuda_device_count = (!no_ordinal.is_failure()).then_some(count.unwrap_or(0));
         self.inventory.for_each_device(|device| {
             device.cuda_ordinal.merge(Reading::Unavailable(no_ordinal));
-            if listing.whole {
+            if list.whole {
                 device.visibility.merge(Visibility::Hidden);
                 device.ordinal_source.merge(Some(OrdinalSource::Driver));
             }
@@ -46,61 +49,61 @@ impl Survey<'_> {
     }
 
     /// CUDA reveals nothing of a masked device, so a second helper asks it with no mask.
-    fn look_behind_the_mask(&mut self, backend: &dyn Backend) {
+    fn look_behind_the_mask(&mut self) {
         let masked = self.inventory.environment.mask.is_some();
-        let hidden = |survey: &Self| {
-            let is_hidden =
-                |&place: &Place| survey.inventory.at(place).visibility != Visibility::Visible;
-            survey.wanted().into_iter().filter(is_hidden).collect::<Vec<_>>()
-        };
-        let needed = self.query.default_order
+        let needed = self.options.default_order
             || masked && self.inventory.driver.nvml_state() != Some(LibraryState::Ready)
-            || masked && self.query.properties.is_some() && !hidden(self).is_empty();
+            || masked && self.options.properties.is_some() && !self.wanted_and_hidden().is_empty();
         let plain = CudaEnvironment {
             mask: None,
             device_order: DeviceOrder::FastestFirst,
             ..self.inventory.environment.clone()
         };
-        let Some(mut unmasked) = backend.under(plain.clone()).filter(|_| needed) else { return };
+        if needed && let Some(unmasked) = self.dispatcher.backend.sibling(&plain) {
+            let own = mem::replace(&mut self.dispatcher.backend, unmasked);
+            self.list_unmasked(&plain);
+            self.dispatcher.backend = own;
+        }
+    }
 
-        let started = unmasked.ask(&Task::StartCuda);
+    fn list_unmasked(&mut self, environment: &CudaEnvironment) {
+        let started = self.dispatcher.ask_one(Task::StartCuda);
         let Some(count) = started.device_count else { return };
         // The library works: it was the mask that left it nothing.
         if self.inventory.driver.cuda_state() == Some(LibraryState::NoDevice) {
             self.inventory.driver.cuda = started.driver.cuda;
         }
-        let listing = self.identify(&mut *unmasked, count, &plain);
-        self.rank(&listing);
-        if let Some(detail) = self.query.properties {
-            for place in hidden(self) {
-                let ordinal = self.inventory.at(place).default_ordinal;
-                self.read_properties(&mut *unmasked, place, ordinal, detail);
+        let list = self.identify(count, environment);
+        self.rank(&list);
+        if let Some(detail) = self.options.properties {
+            for place in self.wanted_and_hidden() {
+                self.read_properties(place, self.inventory.at(place).default_ordinal, detail);
             }
         }
     }
 
+    fn wanted_and_hidden(&self) -> Vec<Place> {
+        let mut places = self.wanted();
+        places.retain(|&place| self.inventory.at(place).visibility != Visibility::Visible);
+        places
+    }
+
     /// Asks what each of CUDA's devices is, and adds those that the inventory lacks.
-    fn identify(
-        &mut self,
-        backend: &mut dyn Backend,
-        count: u32,
-        environment: &CudaEnvironment,
-    ) -> Listing {
-        let tasks = (0..count).map(CudaOrdinal).map(Task::IdentifyCuda);
-        backend.foresee(&mut tasks.clone());
-        let answers: Vec<Answer> = tasks.map(|task| backend.ask(&task)).collect();
+    fn identify(&mut self, count: u32, environment: &CudaEnvironment) -> CudaList {
+        let tasks: Vec<_> = (0..count).map(CudaOrdinal).map(Task::IdentifyCuda).collect();
+        let answers = self.dispatcher.ask(&tasks);
         let devices: Vec<_> = answers.iter().map(|answer| &answer.gpu).collect();
         let places = join::places(&mut self.inventory, &devices);
 
         let nvml_lists_all = self.inventory.driver.nvml_state() == Some(LibraryState::Ready);
 
-        let mut listing = Listing { found: Vec::new(), whole: true };
+        let mut list = CudaList { found: Vec::new(), whole: true };
         for ((ordinal, mut answer), place) in (0..).map(CudaOrdinal).zip(answers).zip(places) {
             let (place, source) = match place {
                 Some(place) => self.slice_meant(place, environment),
                 // It is one of the listed devices, and nothing says which.
                 None if nvml_lists_all && answer.gpu.uuid.get().is_none() => {
-                    listing.whole = false;
+                    list.whole = false;
                     answer.gpu.cuda_ordinal = Reading::Value(ordinal);
                     self.inventory.problems.extend(
                         answer.problems.into_iter().map(|problem| problem.about(&answer.gpu)),
@@ -110,9 +113,9 @@ impl Survey<'_> {
                 None => (self.add_unknown_to_nvml(&answer.gpu), OrdinalSource::Driver),
             };
             self.absorb(place, answer);
-            listing.found.push((ordinal, place, source));
+            list.found.push((ordinal, place, source));
         }
-        listing
+        list
     }
 
     /// Makes room for a device that only CUDA knows. A slice goes within its GPU, if that is listed.
@@ -147,9 +150,9 @@ impl Survey<'_> {
     }
 
     /// Keeps the unmasked order, from which any other mask can be answered.
-    fn rank(&mut self, listing: &Listing) {
-        if listing.whole && !self.inventory.lacks_cuda() {
-            for &(ordinal, place, _) in &listing.found {
+    fn rank(&mut self, list: &CudaList) {
+        if list.whole && !self.inventory.lacks_cuda() {
+            for &(ordinal, place, _) in &list.found {
                 self.inventory.at_mut(place).default_ordinal = Reading::Value(ordinal);
             }
             self.inventory

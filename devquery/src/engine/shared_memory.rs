@@ -12,7 +12,7 @@ const MEMORY: [Metric; 3] = [Metric::MemoryTotal, Metric::MemoryUsed, Metric::Me
 /// A GPU that shares the host's memory can have whatever the host has available. CUDA says which
 /// GPUs do. If it was not asked, a whole GPU of which NVML knows no memory is taken to be one.
 #[inline]
-pub(crate) fn fill(gpu: &mut Gpu, root: &Sysroot) {
+pub(super) fn fill(gpu: &mut Gpu, root: &Sysroot) {
     let lacks = |metric| gpu.metrics.get(metric).reason() == Some(Reason::NotSupported);
     let lacking = MEMORY.map(lacks);
     if lacking != [false; 3] {

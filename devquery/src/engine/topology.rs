@@ -1,101 +1,78 @@
-//! The order in which a query asks for the topology, and which source it believes.
+//! The order in which the topology is asked for, and which source is believed.
 
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::from_topology::Question;
-use super::{Answer, Backend, Survey, Task};
-use crate::base::fields::{Field, Reasons};
+use super::Engine;
 use crate::base::{Link, PciAddress, Reading, Reason};
-use crate::host::locality;
-use crate::host::locality::Branch;
-use crate::locate::Sysroot;
+use crate::collect::{Question, Task};
+use crate::host::{self, locality};
 use crate::model::{Gpu, Inventory, Place};
 
-impl Survey<'_> {
-    /// Fills in the topology of the wanted GPUs. It runs after the other readings, which show what
-    /// GPUs to leave alone.
-    pub(super) fn read_topology(&mut self, backend: &mut dyn Backend) {
+impl Engine {
+    /// Fills in the topology of the wanted GPUs.
+    pub(super) fn read_topology(&mut self) {
         let mut wanted: Vec<_> = self.wanted().iter().map(|place| place.gpu).collect();
         wanted.dedup();
-        let whole = |gpu| Place { gpu, slice: None };
-        let stopped =
-            (0..self.inventory.gpus.len()).map(|gpu| self.abandoned(whole(gpu))).collect();
-        let root = &self.query.locations.sysroot;
-        let mut reader = Reader { root, backend, stopped, answers: Vec::new() };
-
-        let inventory = &mut self.inventory;
-        inventory.host.cpu.cores = crate::host::cpu::cores(root);
-        for &place in &wanted {
-            let gpu = &mut inventory.gpus[place];
-            reader.locate(place, gpu);
-            let allowed = inventory.host.cpu.allowed_cpus.as_ref();
-            gpu.allowed_cpus = gpu
-                .cpus
-                .as_ref()
-                .and_then(|cpus| allowed.map(|allowed| allowed.intersection(cpus)));
-            gpu.describe_slices();
+        self.inventory.host.cpu.cores = host::cpu::cores(&self.options.locations.sysroot);
+        for &gpu in &wanted {
+            self.locate(gpu);
         }
-        reader.trace_paths(&mut inventory.gpus);
-        for place in wanted {
-            inventory.gpus[place].links = links(inventory, &inventory.gpus[place]);
-        }
-        for (place, answer) in reader.answers {
-            self.absorb(whole(place), answer);
+        self.trace_paths();
+        for gpu in wanted {
+            self.inventory.gpus[gpu].links = links(&self.inventory, &self.inventory.gpus[gpu]);
         }
     }
-}
 
-struct Reader<'a> {
-    root: &'a Sysroot,
-    backend: &'a mut dyn Backend,
-    /// For each GPU on which a call has hung or crashed, which of the two it was.
-    stopped: Vec<Option<Reason>>,
-    answers: Vec<(usize, Answer)>,
-}
-
-impl Reader<'_> {
     /// CPUs and NUMA node from sysfs, or else NVML, and the NVLinks.
-    fn locate(&mut self, place: usize, gpu: &mut Gpu) {
-        let address = gpu.pci_address.value();
-        gpu.cpus = match address.and_then(|address| locality::cpus(self.root, address)) {
+    fn locate(&mut self, gpu: usize) {
+        let root = self.options.locations.sysroot.clone();
+        let address = self.inventory.gpus[gpu].pci_address.value();
+        self.inventory.gpus[gpu].cpus = match address.and_then(|at| locality::cpus(&root, at)) {
             Some(cpus) => Reading::Value(cpus),
-            None => self.ask(place, gpu, Question::Cpus).cpus,
+            None => self.ask_topology(gpu, Question::Cpus).cpus,
         };
-        gpu.numa_node = address
-            .and_then(|address| locality::numa_node(self.root, address))
-            .unwrap_or_else(|| self.ask(place, gpu, Question::NumaNode).numa_node);
-        gpu.nvlinks = self.ask(place, gpu, Question::Nvlinks).nvlinks.map(|mut links| {
+        self.inventory.gpus[gpu].numa_node = address
+            .and_then(|address| locality::numa_node(&root, address))
+            .unwrap_or_else(|| self.ask_topology(gpu, Question::NumaNode).numa_node);
+        let nvlinks = self.ask_topology(gpu, Question::Nvlinks).nvlinks;
+
+        let row = &mut self.inventory.gpus[gpu];
+        row.nvlinks = nvlinks.map(|mut links| {
             // An older driver gives the address of an NVSwitch, and not its kind.
             let switches =
-                links.to_devices.extract_if(.., |&at, _| locality::is_nvswitch(self.root, at));
+                links.to_devices.extract_if(.., |&at, _| locality::is_nvswitch(&root, at));
             links.to_switches += switches.map(|(_, count)| count).sum::<u32>();
             links
         });
+        let allowed = self.inventory.host.cpu.allowed_cpus.as_ref();
+        row.allowed_cpus =
+            row.cpus.as_ref().and_then(|cpus| allowed.map(|it| it.intersection(cpus)));
+        row.describe_slices();
     }
 
-    /// The PCIe path of each pair from NVML, or else sysfs.
-    fn trace_paths(&mut self, gpus: &mut [Gpu]) {
+    /// The PCIe path of each pair from NVML, or else sysfs. Pairs are asked one at a time, so that one
+    /// sick GPU is not blamed on each of its peers.
+    fn trace_paths(&mut self) {
+        let (gpus, root) = (&self.inventory.gpus, &self.options.locations.sysroot);
         let branch =
-            |gpu: &Gpu| Branch::of(self.root, gpu.pci_address.value()?, gpu.numa_node.value());
+            |gpu: &Gpu| locality::Branch::of(root, gpu.pci_address.value()?, gpu.numa_node.value());
+        let is_sound = |gpu: &Gpu| {
+            self.dispatcher.why_set_aside(gpu).is_none()
+                && gpu.cpus.is_asked()
+                && !reasons(gpu).any(Reason::is_failure)
+        };
         let branches: Vec<_> = gpus.iter().map(branch).collect();
-        let mut sound: Vec<_> = gpus
-            .iter()
-            .zip(&self.stopped)
-            .map(|(gpu, stopped)| {
-                stopped.is_none() && gpu.cpus.is_asked() && !reasons(gpu).any(Reason::is_failure)
-            })
-            .collect();
+        let mut sound: Vec<_> = gpus.iter().map(is_sound).collect();
+        let addresses: Vec<_> = gpus.iter().map(|gpu| gpu.pci_address.value()).collect();
         let mut paths = vec![BTreeMap::new(); gpus.len()];
         for (a, b) in (0..gpus.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
-            let (Some(here), Some(there)) =
-                (gpus[a].pci_address.value(), gpus[b].pci_address.value())
-            else {
-                continue;
-            };
+            let (Some(here), Some(there)) = (addresses[a], addresses[b]) else { continue };
             let mut path = None;
-            if let Some(peer) = gpus[b].nvml_index.value().filter(|_| sound[a] && sound[b]) {
-                let answer = self.ask(a, &gpus[a], Question::PciePath(peer, there)).pcie_paths;
+            if let Some(peer) =
+                self.inventory.gpus[b].nvml_index.value().filter(|_| sound[a] && sound[b])
+            {
+                let answer = self.ask_topology(a, Question::PciePath(peer, there)).pcie_paths;
                 path = answer.get().and_then(|paths| paths.get(&there).copied());
                 if answer.reason().is_some_and(Reason::is_failure) {
                     // Either may be at fault.
@@ -109,36 +86,32 @@ impl Reader<'_> {
                 paths[b].insert(here, path);
             }
         }
-        for (gpu, paths) in gpus.iter_mut().zip(paths).filter(|(gpu, _)| gpu.cpus.is_asked()) {
-            gpu.pcie_paths = gpu.pci_address.map(|_| paths);
+        for (gpu, paths) in self.inventory.gpus.iter_mut().zip(paths) {
+            if gpu.cpus.is_asked() {
+                gpu.pcie_paths = gpu.pci_address.map(|_| paths);
+            }
         }
     }
 
-    /// Asks NVML, unless it does not list the GPU or the GPU has stopped answering.
-    fn ask(&mut self, place: usize, gpu: &Gpu, question: Question) -> Gpu {
-        let gone = self.stopped[place].or(reasons(gpu).find(|&reason| reason == Reason::GpuLost));
-        let (None, Some(index)) = (gone, gpu.nvml_index.value()) else {
-            let reason = gone.or(gpu.nvml_index.reason()).unwrap_or(Reason::NotSupported);
-            let mut unanswered = Gpu::default();
-            question.leave_unanswered(&mut unanswered, reason);
-            return unanswered;
-        };
-        let mut answer = self.backend.ask(&Task::ReadTopology(index, question));
-        self.stopped[place] = answer.interruption;
-        let read = mem::take(&mut answer.gpu);
-        self.answers.push((place, answer));
-        read
+    /// Asks NVML, unless the GPU is lost, and returns the fields that the question reads.
+    fn ask_topology(&mut self, gpu: usize, question: Question) -> Gpu {
+        let (place, row) = (Place { gpu, slice: None }, &self.inventory.gpus[gpu]);
+        let lost = reasons(row).find(|&reason| reason == Reason::GpuLost);
+        let index = lost.map_or(row.nvml_index, Reading::Unavailable);
+        let mut answer = self.ask_device(place, index, |index| Task::ReadTopology(index, question));
+        let fields = mem::take(&mut answer.gpu);
+        self.absorb(place, answer);
+        fields
     }
 }
 
 /// Why NVML's readings of a GPU are missing. CUDA's can be missing from a sound one.
 fn reasons(gpu: &Gpu) -> impl Iterator<Item = Reason> {
-    let mut metrics = Reasons::new();
-    gpu.metrics.list_reasons("", &mut metrics);
     let identity = [gpu.uuid.reason(), gpu.pci_address.reason(), gpu.name.reason()];
     let place =
         [gpu.minor.reason(), gpu.cpus.reason(), gpu.numa_node.reason(), gpu.nvlinks.reason()];
-    identity.into_iter().chain(place).flatten().chain(metrics.into_values())
+    let metrics = gpu.metrics.iter().map(|(_, reading)| reading.reason());
+    identity.into_iter().chain(place).chain(metrics).flatten()
 }
 
 fn links(inventory: &Inventory, gpu: &Gpu) -> Reading<BTreeMap<PciAddress, Link>> {

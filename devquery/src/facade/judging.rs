@@ -13,7 +13,7 @@ impl Query {
     pub fn evidence(self) -> Self {
         let needed = health::METRICS.into_iter().chain([Metric::ComputeMode]);
         let mut query = self.needing(needed).processes().with_default_order();
-        query.evidence = true;
+        query.options.evidence = true;
         #[cfg(feature = "cudart")]
         let query = query.cudart();
         query

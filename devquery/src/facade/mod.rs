@@ -1,5 +1,7 @@
 //! What programs call: queries, pollers, reservations and files.
 
+#[cfg(feature = "isolated")]
+mod isolation;
 #[cfg(feature = "jobs")]
 pub mod jobs;
 mod judging;
@@ -15,7 +17,7 @@ pub mod workers;
 
 pub use pinning::Pinning;
 pub use poller::Poller;
-pub use query::{Mode, Query, count};
+pub use query::{Query, count};
 #[cfg(feature = "serde")]
 pub use snapshot::SnapshotError;
 pub use ticker::Ticker;

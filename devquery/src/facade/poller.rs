@@ -1,22 +1,21 @@
 //! Sampling the same metrics of the same devices over time.
 
-use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::{fmt, thread};
 
-use crate::engine::Survey;
-use crate::engine::live::Live;
-use crate::facade::Query;
+use super::Query;
+use crate::engine::Follower;
 use crate::judge::SelectError;
-use crate::model::{Inventory, LibraryState};
-
-/// How often to try an NVML that would not start, or was left alone for a sleeping GPU.
-const RELIST_AFTER: Duration = Duration::from_secs(2);
+use crate::model::{Event, Inventory};
 
 /// Samples the devices and metrics of a [`Query`], at the driver's own cost.
 ///
 /// It reads constants once, stops asking for what is unsupported, shares one call among the metrics
 /// that it serves, and batches field values. Outside the isolated mode, a sample of healthy devices
 /// without processes allocates nothing.
+///
+/// It follows its host: a sample shows the GPUs and MIG slices that have come or gone, and a library
+/// that has recovered. So keep a device's UUID from one sample to the next, and not its position.
 ///
 /// ```
 /// use std::time::Duration;
@@ -32,40 +31,25 @@ const RELIST_AFTER: Duration = Duration::from_secs(2);
 /// }
 /// # Ok::<(), devquery::SelectError>(())
 /// ```
-pub struct Poller {
-    inventory: Inventory,
-    /// How many of the inventory's problems are about no device, and so outlast a sample.
-    standing_problems: usize,
-    live: Option<Live>,
+pub struct Poller(Subject);
+
+enum Subject {
+    Host(Box<Follower>),
+    Saved(Box<Inventory>),
 }
 
 impl Query {
-    /// Lists the devices once, and returns a poller for those that the query names, or for all.
+    /// Lists the devices, and returns a poller for those that the query names, or for all. It stays
+    /// with a named device whatever number that gets later.
     pub fn poller(&self) -> Result<Poller, SelectError> {
-        let (mut backend, environment) = self.backend();
-        let mut inventory =
-            self.finish(Survey::run(&self.identity_only(), &mut *backend, environment.clone()));
-        if !self.devices.is_empty() && (!inventory.gpus.is_empty() || inventory.count().is_ok()) {
-            inventory = inventory.narrowed(&self.devices)?;
-        }
-        // A helper that has started CUDA holds memory that polling has no use for.
-        if inventory.driver.cuda_state() == Some(LibraryState::Ready) {
-            backend = backend.under(environment).unwrap_or(backend);
-        }
-
-        let (of_devices, standing): (Vec<_>, _) =
-            inventory.problems.drain(..).partition(|problem| problem.device.is_some());
-        inventory.problems = standing;
-        let standing_problems = inventory.problems.len();
-        let live = Live::new(self.clone(), backend, &inventory, &of_devices);
-        Ok(Poller { inventory, standing_problems, live: Some(live) })
+        Ok(Poller(Subject::Host(Box::new(Follower::start(self.options.clone())?))))
     }
 }
 
 impl Poller {
     /// A poller whose every sample is this inventory, for demos and tests.
     pub fn replay(inventory: Inventory) -> Self {
-        Self { standing_problems: inventory.problems.len(), inventory, live: None }
+        Self(Subject::Saved(Box::new(inventory)))
     }
 
     /// Reads the metrics now, and the processes if the query asked for them. The inventory's
@@ -74,30 +58,48 @@ impl Poller {
     /// Rates and activity are measured over a window, which a sample may have to wait for: 20 ms
     /// and 100 ms.
     pub fn sample(&mut self) -> &Inventory {
-        if let Some(live) = &mut self.live
-            && matches!(self.inventory.driver.nvml_state(), Some(LibraryState::Failed) | None)
-            && live.listed.elapsed() >= RELIST_AFTER
-        {
-            live.listed = Instant::now();
-            if let Ok(fresh) = live.query.poller() {
-                *self = fresh;
-            }
+        if let Subject::Host(follower) = &mut self.0 {
+            follower.sample();
         }
-        self.inventory.problems.truncate(self.standing_problems);
-        if let Some(live) = &mut self.live {
-            live.sample(&mut self.inventory);
-        }
-        &self.inventory
+        self.inventory()
     }
 
     /// The last sample. Before the first, it has the devices without their metrics.
     pub fn inventory(&self) -> &Inventory {
-        &self.inventory
+        match &self.0 {
+            Subject::Host(follower) => follower.inventory(),
+            Subject::Saved(inventory) => inventory,
+        }
+    }
+
+    /// The Xids and ECC errors since the last call, oldest first, if the query asked for
+    /// [`events`](Query::events). With none to give, it waits up to `timeout` for the next.
+    ///
+    /// Events are collected from when the poller is made, between samples too, and kept until they
+    /// are taken.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    ///
+    /// let mut poller = devquery::Query::new().events().poller()?;
+    /// for event in poller.events(Duration::from_millis(10)) {
+    ///     println!("{}: {} {:?}", event.uuid, event.kind, event.xid);
+    /// }
+    /// # Ok::<(), devquery::SelectError>(())
+    /// ```
+    pub fn events(&mut self, timeout: Duration) -> Vec<Event> {
+        match &mut self.0 {
+            Subject::Host(follower) => follower.events(timeout),
+            Subject::Saved(_) => {
+                thread::sleep(timeout);
+                Vec::new()
+            }
+        }
     }
 }
 
 impl fmt::Debug for Poller {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Poller").field("inventory", &self.inventory).finish_non_exhaustive()
+        f.debug_struct("Poller").field("inventory", self.inventory()).finish_non_exhaustive()
     }
 }

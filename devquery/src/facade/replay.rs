@@ -27,37 +27,37 @@ impl Query {
     /// ```
     #[must_use]
     pub fn replay(&self, saved: &Inventory) -> Inventory {
-        let mut inventory = self.finish(saved.clone());
-        let wanted = inventory.places_of(&self.devices);
+        let mut inventory = self.options.apply_mask(saved.clone());
+        let wanted = inventory.places_of(&self.options.devices);
         for place in inventory.places().collect::<Vec<_>>() {
             self.keep_what_is_asked(inventory.at_mut(place), wanted.contains(&place));
         }
         #[cfg(feature = "cudart")]
-        inventory.driver.runtime.take_if(|_| !self.runtime);
-        if !self.topology {
+        inventory.driver.runtime.take_if(|_| !self.options.runtime);
+        if !self.options.topology {
             inventory.host.cpu.cores = Reading::NotAsked;
         }
-        inventory.evidence.take_if(|_| !self.evidence);
+        inventory.evidence.take_if(|_| !self.options.evidence);
         inventory
     }
 
     fn keep_what_is_asked(&self, device: &mut Gpu, wanted: bool) {
         let saved = |metric| match device.metrics.get(metric) {
             // A diagnosis has to tell a check that did not run from one that does not apply.
-            Reading::NotAsked if !self.evidence => (metric, Reading::NOT_SUPPORTED),
+            Reading::NotAsked if !self.options.evidence => (metric, Reading::NOT_SUPPORTED),
             reading => (metric, reading.map(Clone::clone)),
         };
-        device.metrics = self.metrics.iter().filter(|_| wanted).map(saved).collect();
-        if !wanted || self.properties.is_none() {
+        device.metrics = self.options.metrics.iter().filter(|_| wanted).map(saved).collect();
+        if !wanted || self.options.properties.is_none() {
             device.cuda = Default::default();
         }
-        if !wanted || !self.processes {
+        if !wanted || !self.options.processes {
             (device.processes, device.unattributed_memory_bytes) = Default::default();
         }
-        if !self.reservations {
+        if !self.options.reservations {
             (device.reserved_by, device.awaited) = (None, None);
         }
-        if !self.topology {
+        if !self.options.topology {
             (device.cpus, device.allowed_cpus, device.numa_node) = Default::default();
             (device.nvlinks, device.pcie_paths, device.links) = Default::default();
         }

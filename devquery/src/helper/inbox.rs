@@ -10,6 +10,7 @@ use super::message::Message;
 /// How often to look in the journal of a helper that sends nothing. A call's time counts from when
 /// it is seen, so a deadline can be this much late.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
+const SHORTEST_LOOK: Duration = Duration::from_millis(1);
 
 /// How often to look again at the deadline, since one look can miss a helper that is busy writing.
 const LAST_LOOKS: u32 = 2;
@@ -48,6 +49,22 @@ impl Inbox {
         }
     }
 
+    /// Reads from the channel once, and returns how much came: 0 at the end of the stream.
+    pub(super) fn receive(
+        &mut self,
+        channel: &mut Channel,
+        timeout: Duration,
+    ) -> io::Result<usize> {
+        self.bytes.drain(..std::mem::take(&mut self.taken));
+        let known = self.bytes.len();
+        let length = channel.receive(&mut self.bytes, timeout)?;
+        let repeated = length.min(self.ahead);
+        self.bytes.drain(known..known + repeated);
+        self.ahead -= repeated;
+        self.delivered += length as u64;
+        Ok(length)
+    }
+
     /// Waits until more has arrived, or until `limit` has passed since `since`.
     pub(super) fn wait(
         &mut self,
@@ -55,18 +72,12 @@ impl Inbox {
         since: Instant,
         limit: Duration,
     ) -> Result<(), Silence> {
-        self.bytes.drain(..std::mem::take(&mut self.taken));
-        let (known, mut last_looks) = (self.bytes.len(), 0..LAST_LOOKS);
-        while self.bytes.len() == known {
+        let mut last_looks = 0..LAST_LOOKS;
+        let unread = self.bytes.len() - self.taken;
+        while self.bytes.len() - self.taken == unread {
             let left = limit.saturating_sub(since.elapsed());
-            let silence = match channel.receive(&mut self.bytes, left.min(LOOK_EVERY)) {
-                Ok(length @ 1..) => {
-                    let repeated = length.min(self.ahead);
-                    self.bytes.drain(known..known + repeated);
-                    self.ahead -= repeated;
-                    self.delivered += length as u64;
-                    continue;
-                }
+            let silence = match self.receive(channel, left.clamp(SHORTEST_LOOK, LOOK_EVERY)) {
+                Ok(1..) => continue,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => None,
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                     (left <= LOOK_EVERY && last_looks.next().is_none()).then_some(Silence::TimedOut)

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use crate::base::Reason;
-use crate::collect::Record;
+use crate::base::{Reading, Reason};
+use crate::collect::{Record, Sighting};
 use crate::model::{Metric, Value};
 
 /// Starts every message. It is in no UTF-8 text, so stray output is passed over.
@@ -22,7 +22,9 @@ pub(super) enum Message<'a> {
     Hello(&'a str),
     /// The function that it calls next.
     Calling(&'a str),
-    Record(Record),
+    Record(Record<'a>),
+    /// It belongs to no task, and can come at any time.
+    Event(Sighting),
     Done,
 }
 
@@ -38,9 +40,9 @@ impl<'a> Message<'a> {
             Self::Hello(version) => body(b'H', &[version.as_bytes()]),
             Self::Calling(function) => body(b'C', &[function.as_bytes()]),
             Self::Done => b'D',
-            Self::Record(Record::Metric(metric, result)) => {
+            Self::Record(Record::Metric(metric, reading)) => {
                 let row = &(*metric as u16).to_le_bytes();
-                match result {
+                match reading.get().ok_or(reading.reason().unwrap_or(Reason::Error)) {
                     Ok(Value::Integer(number)) => body(b'i', &[row, &number.to_le_bytes()]),
                     Ok(Value::Float(number)) => body(b'f', &[row, &number.to_le_bytes()]),
                     Ok(Value::Flag(flag)) => body(b'b', &[row, &[u8::from(*flag)]]),
@@ -52,6 +54,10 @@ impl<'a> Message<'a> {
                 // A record that cannot be written cannot be read either, and is passed over.
                 let _ = serde_json::to_writer(&mut *out, record);
                 b'J'
+            }
+            Self::Event(sighting) => {
+                let _ = serde_json::to_writer(&mut *out, sighting);
+                b'E'
             }
         };
         let length = (out.len() - start - HEADER) as u32;
@@ -74,12 +80,13 @@ impl<'a> Message<'a> {
             b'C' => Self::Calling(str::from_utf8(body).ok()?),
             b'D' => Self::Done,
             b'J' => Self::Record(serde_json::from_slice(body).ok()?),
+            b'E' => Self::Event(serde_json::from_slice(body).ok()?),
             _ => Self::Record(metric(kind, body)?),
         })
     }
 }
 
-fn metric(kind: u8, body: &[u8]) -> Option<Record> {
+fn metric(kind: u8, body: &[u8]) -> Option<Record<'static>> {
     let (row, value) = body.split_first_chunk()?;
     let result = match kind {
         b'i' => Ok(Value::Integer(i64::from_le_bytes(value.try_into().ok()?))),
@@ -92,7 +99,11 @@ fn metric(kind: u8, body: &[u8]) -> Option<Record> {
         }
         _ => return None,
     };
-    Some(Record::Metric(*Metric::ALL.get(usize::from(u16::from_le_bytes(*row)))?, result))
+    let metric = *Metric::ALL.get(usize::from(u16::from_le_bytes(*row)))?;
+    Some(Record::Metric(
+        metric,
+        Cow::Owned(result.map_or_else(Reading::Unavailable, Reading::Value)),
+    ))
 }
 
 #[cfg(test)]
@@ -102,8 +113,9 @@ mod tests {
     #[test]
     fn a_message_is_read_back_whole_or_not_yet() {
         let values = [(-7).into(), 69.85.into(), true.into(), "a\nb\u{fe}".into()];
-        let results = values.map(Ok).into_iter().chain([Err(Reason::GpuLost)]);
-        let records = results.map(|result| Record::Metric(Metric::Power, result));
+        let results =
+            values.map(Reading::Value).into_iter().chain([Reading::Unavailable(Reason::GpuLost)]);
+        let records = results.map(|result| Record::Metric(Metric::Power, Cow::Owned(result)));
         let others = [Message::Hello("1.0"), Message::Calling("cuInit"), Message::Done];
         for message in records.chain([Record::DeviceCount(8)]).map(Message::Record).chain(others) {
             let mut bytes = b"a driver's banner\n".to_vec();

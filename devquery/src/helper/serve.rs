@@ -1,5 +1,6 @@
 //! The helper's side.
 
+use std::cell::Cell;
 use std::io::{self, BufRead, BufReader, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -7,11 +8,17 @@ use std::{env, process};
 
 use super::message::Message;
 use super::{FLAG, VERSION, channel, journal};
-use crate::collect::{Collector, Sink};
+use crate::base::announce;
+use crate::collect::{Collector, Record, Sink};
 use crate::locate::Locations;
 
 /// Set only in a helper, where every driver call announces itself.
 static PARENT: OnceLock<Mutex<Outbox>> = OnceLock::new();
+
+thread_local! {
+    /// The other threads wait for events, and their calls are under no deadline.
+    static ANSWERS_TASKS: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Whether this executable can be its own helper.
 pub(super) static OPTED_IN: AtomicBool = AtomicBool::new(false);
@@ -34,23 +41,32 @@ pub fn run_helper_if_asked() {
     OPTED_IN.store(true, Ordering::Relaxed);
 }
 
-fn serve() -> io::Result<()> {
+pub(super) fn serve() -> io::Result<()> {
     let (tasks, stream) = channel::connect()?;
     let journal = journal::Writer::open();
     PARENT.get_or_init(|| Mutex::new(Outbox { stream, journal, unsent: Vec::new(), sent: 0 }));
-    crate::base::announce::listen(|function| post(&Message::Calling(function), Outbox::secure));
+    ANSWERS_TASKS.set(true);
+    announce::listen(tell_of_call);
     post(&Message::Hello(VERSION), Outbox::secure);
     // The paths come through the environment, which a setuid helper knows to ignore.
-    let mut collector = Collector::new(Locations::from_env());
+    let mut collector = Collector::new(Locations::from_env(), |sighting| {
+        post(&Message::Event(sighting), Outbox::send)
+    });
     let (mut tasks, mut line) = (BufReader::new(tasks), String::new());
     while tasks.read_line(&mut line)? > 0 {
         // A record can wait for the next other message, which comes before anything can hang.
-        let mut keep = |record| post(&Message::Record(record), |_| {});
-        collector.run(&serde_json::from_str(&line)?, &mut Sink(&mut keep));
+        let mut keep = |record: Record<'_>| post(&Message::Record(record), |_| {});
+        collector.answer(&serde_json::from_str(&line)?, &mut Sink(&mut keep));
         line.clear();
         post(&Message::Done, if tasks.buffer().is_empty() { Outbox::send } else { Outbox::secure });
     }
     Ok(())
+}
+
+fn tell_of_call(function: &'static str) {
+    if ANSWERS_TASKS.get() {
+        post(&Message::Calling(function), Outbox::secure);
+    }
 }
 
 fn post(message: &Message<'_>, then: fn(&mut Outbox)) {

@@ -1,25 +1,38 @@
 //! The parent's side: deadlines, and a new helper after one is lost.
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
+use std::{fmt, mem};
 
-use super::deadline::is_starting;
+use super::call::Call;
 use super::inbox::Silence;
 use super::message::Message;
 use super::process::Process;
 use super::program::default_program;
-use super::{FLAG, Supervision, VERSION};
-use crate::base::{Api, ErrorKind};
-use crate::collect::{Answer, Backend, Target, Task};
+use super::retired::Retired;
+use super::{FLAG, VERSION};
+use crate::base::ErrorKind;
+use crate::collect::{Backend, Interruption, Limits, Record, Sighting, Stage, Task};
 use crate::locate::Locations;
-use crate::model::{CudaEnvironment, DeviceOrder, MetricSet, Metrics, Problem, Severity};
+use crate::model::{CudaEnvironment, DeviceOrder, Problem, Severity};
 
 /// For a program to start and say hello, whatever the timeout of driver calls.
 const HELLO_TIMEOUT: Duration = Duration::from_secs(20);
+/// When the caller is told that a call is slow.
+const SLOW: Duration = Duration::from_secs(1);
 /// So many tasks fit the smallest buffer of a socket, so sending them cannot block on a helper that hangs.
-const BATCH: usize = 32;
+const TASKS_AT_ONCE: usize = 32;
+
+/// The caller's say in how helpers are run.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Supervision {
+    pub(crate) program: Option<PathBuf>,
+    pub(crate) on_slow_call: Option<fn(&str)>,
+    /// Whether the next helper may be a fork of this process.
+    pub(crate) may_fork: bool,
+}
 
 /// Answers tasks through a helper, and replaces it when a call hangs or crashes.
 #[derive(Debug)]
@@ -27,16 +40,9 @@ pub(crate) struct Supervisor {
     supervision: Supervision,
     locations: Locations,
     environment: CudaEnvironment,
+    events: Sender<Sighting>,
     process: Option<Process>,
-    /// The tasks that will be asked next.
-    foreseen: VecDeque<Task>,
-    /// How many of them the helper has.
-    sent: usize,
-    /// Libraries that hung or crashed as they started, which are not started again.
-    abandoned: Vec<(Api, Problem)>,
-    has_hung: bool,
-    /// Helpers that were killed, and are stuck in the kernel.
-    stuck: Vec<Process>,
+    retired: Retired,
 }
 
 impl Supervisor {
@@ -44,59 +50,14 @@ impl Supervisor {
         supervision: Supervision,
         locations: Locations,
         environment: CudaEnvironment,
+        events: Sender<Sighting>,
     ) -> Self {
-        Self {
-            supervision,
-            locations,
-            environment,
-            process: None,
-            foreseen: VecDeque::new(),
-            sent: 0,
-            abandoned: Vec::new(),
-            has_hung: false,
-            stuck: Vec::new(),
-        }
+        let retired = Retired::new(events.clone());
+        Self { supervision, locations, environment, events, process: None, retired }
     }
 
     fn program(&self) -> PathBuf {
         self.supervision.program.clone().unwrap_or_else(default_program)
-    }
-
-    fn unavailable(&self, cause: impl std::fmt::Display) -> Problem {
-        let message = format!("cannot use {} as the helper: {cause}", self.program().display());
-        Problem::new(Severity::Partial, ErrorKind::HelperUnavailable, message)
-    }
-
-    /// The helper, with at least the first of the foreseen tasks.
-    fn dispatch(&mut self) -> Result<Process, Problem> {
-        let mut process = match self.process.take() {
-            Some(process) => process,
-            None => Process::spawn(self.command()).map_err(|error| self.unavailable(error))?,
-        };
-        if self.sent == 0 {
-            self.sent = self.foreseen.len().min(BATCH);
-            process.send(self.foreseen.range(..self.sent));
-        }
-        Ok(process)
-    }
-
-    /// Checks that a new process is a helper, and of this release.
-    fn greet(&self, process: &mut Process) -> Result<(), Problem> {
-        let since = Instant::now();
-        while !process.is_known {
-            match process.next() {
-                Some(Message::Hello(VERSION)) => process.is_known = true,
-                Some(Message::Hello(version)) => {
-                    return Err(self.unavailable(format_args!("it is devquery {version}, not {VERSION}")));
-                }
-                _ => process.wait(since, HELLO_TIMEOUT).map_err(|_| {
-                    self.unavailable(
-                        "it did not answer, so its main does not call devquery::run_helper_if_asked",
-                    )
-                })?,
-            }
-        }
-        Ok(())
     }
 
     fn command(&self) -> Command {
@@ -114,128 +75,144 @@ impl Supervisor {
         command
     }
 
-    fn abandoned(&self, task: &Task) -> Option<&Problem> {
-        self.abandoned.iter().find(|(api, _)| *api == task.api()).map(|(_, problem)| problem)
+    fn unavailable(&self, cause: impl fmt::Display) -> Problem {
+        let message = format!("cannot use {} as the helper: {cause}", self.program().display());
+        Problem::new(Severity::Partial, ErrorKind::HelperUnavailable, message)
     }
 
-    /// Folds the task's records into `answer` until the task is done or the helper is lost.
-    fn converse(&mut self, task: &Task, answer: &mut Answer) -> Result<(), Problem> {
-        if let Some(problem) = self.abandoned(task) {
-            return Err(problem.clone());
+    /// The helper, or a new one if it has ended while it had no task.
+    fn take_helper(&mut self) -> Result<Process, Problem> {
+        if let Some(mut process) = self.process.take() {
+            if process.is_alive() {
+                return Ok(process);
+            }
+            process.forward_events(Duration::ZERO, &self.events);
         }
-        if self.foreseen.front() != Some(task) {
-            self.replan([*task].into_iter());
+        let may_fork = mem::take(&mut self.supervision.may_fork);
+        Process::start(self.command(), may_fork)
+            .map_err(|error| self.unavailable(format_args!("its process does not start: {error}")))
+    }
+
+    /// Gives the helper some tasks, and checks that it is one, and of this release.
+    fn send(&mut self, tasks: &[Task]) -> Result<Process, Problem> {
+        let mut process = self.take_helper()?;
+        process.send(tasks);
+        let since = Instant::now();
+        while !process.is_known {
+            match process.next() {
+                Some(Message::Hello(VERSION)) => process.is_known = true,
+                Some(Message::Hello(version)) => {
+                    return Err(self.unavailable(format_args!("it is devquery {version}, not {VERSION}")));
+                }
+                _ => process.wait(since, HELLO_TIMEOUT).map_err(|_| {
+                    self.unavailable(
+                        "it did not answer, so its main does not call devquery::run_helper_if_asked",
+                    )
+                })?,
+            }
         }
-        let mut process = self.dispatch()?;
-        self.greet(&mut process)?;
-        let mut call = String::new();
+        Ok(process)
+    }
+
+    /// Passes on the task's records until it is done, or a call hangs or crashes.
+    fn receive(
+        &self,
+        process: &mut Process,
+        task: &Task,
+        limits: Limits,
+        mut sink: impl FnMut(Record<'_>),
+    ) -> Result<(), (Stage, Problem)> {
+        let mut call = Call::new(task.api());
         loop {
             match process.next() {
-                Some(Message::Calling(function)) => function.clone_into(&mut call),
-                Some(Message::Record(record)) => answer.absorb(record),
+                Some(Message::Calling(function)) => call.begin(function),
+                Some(Message::Record(record)) => sink(record),
+                Some(Message::Event(sighting)) => drop(self.events.send(sighting)),
                 Some(Message::Hello(_)) => {}
-                Some(Message::Done) => break,
+                Some(Message::Done) => return Ok(()),
                 None => {
-                    let call = Some(call.as_str()).filter(|call| !call.is_empty());
-                    let limit = self.supervision.limit(task, call, self.has_hung);
-                    if let Err(silence) = self.supervision.wait(&mut process, limit, call) {
-                        return Err(self.give_up(process, &silence, task, call, limit));
-                    }
+                    let limit = call.limit(limits);
+                    self.wait(process, &mut call, limit).map_err(|silence| {
+                        (call.stage(), call.problem(process, &silence, limit))
+                    })?;
                 }
             }
         }
-        self.foreseen.pop_front();
-        (self.process, self.sent) = (Some(process), self.sent - 1);
-        Ok(())
     }
 
-    /// Replaces the foreseen tasks. A helper that is still on the old ones has to go.
-    fn replan(&mut self, tasks: impl Iterator<Item = Task>) {
-        debug_assert!(self.process.is_none() || self.sent == 0, "a foreseen task was not asked");
-        self.process.take_if(|_| self.sent > 0);
-        let mut foreseen = std::mem::take(&mut self.foreseen);
-        foreseen.clear();
-        foreseen.extend(tasks.filter(|task| self.abandoned(task).is_none()));
-        (self.foreseen, self.sent) = (foreseen, 0);
-    }
-
-    fn give_up(
-        &mut self,
-        mut process: Process,
-        silence: &Silence,
-        task: &Task,
-        call: Option<&str>,
-        limit: Duration,
-    ) -> Problem {
-        let what = call.map_or_else(|| format!("loading {}", task.api().title()), str::to_owned);
-        let (kind, message) = match silence {
-            Silence::TimedOut => {
-                (ErrorKind::TimedOut, format!("{what} did not return within {limit:?}"))
-            }
-            Silence::Ended => {
-                let status =
-                    process.status().map(|status| format!(" ({status})")).unwrap_or_default();
-                (ErrorKind::Crashed, format!("{what} crashed{status}"))
-            }
-        };
-        process.kill();
-        if process.is_alive() {
-            self.stuck.push(process);
+    /// Waits for more messages. Events do not put off the call's deadline.
+    fn wait(&self, process: &mut Process, call: &mut Call, limit: Duration) -> Result<(), Silence> {
+        let since = call.first_seen();
+        if since.elapsed() > limit {
+            return Err(Silence::TimedOut);
         }
-        self.has_hung |= kind == ErrorKind::TimedOut;
-        let function = call.map(str::to_owned);
-        let problem = Problem { function, ..Problem::new(Severity::Partial, kind, message) };
-        if is_starting(task, call) {
-            self.abandoned.push((task.api(), problem.clone()));
+        if let Some(on_slow_call) = self.supervision.on_slow_call
+            && limit > SLOW
+            && since.elapsed() < SLOW
+        {
+            match process.wait(since, SLOW) {
+                Err(Silence::TimedOut) => {
+                    on_slow_call(call.function().unwrap_or("the library to load"))
+                }
+                prompt => return prompt,
+            }
         }
-        problem
+        process.wait(since, limit)
     }
 }
 
 impl Backend for Supervisor {
-    fn ask(&mut self, task: &Task) -> Answer {
-        let mut answer = Answer::default();
-        if let Err(problem) = self.converse(task, &mut answer) {
-            answer.interrupt(task, problem);
-            if self.process.is_none() {
-                self.replan(std::iter::empty());
+    fn run(
+        &mut self,
+        tasks: &[Task],
+        limits: Limits,
+        sink: &mut dyn FnMut(usize, Record<'_>),
+    ) -> Result<(), Interruption> {
+        let interruption =
+            |task, stage, problem| Interruption { task, stage, problem: Box::new(problem) };
+        for (first, some) in (0..).step_by(TASKS_AT_ONCE).zip(tasks.chunks(TASKS_AT_ONCE)) {
+            let mut process =
+                self.send(some).map_err(|problem| interruption(first, Stage::Spawning, problem))?;
+            for (position, task) in (first..).zip(some) {
+                let received =
+                    self.receive(&mut process, task, limits, |record| sink(position, record));
+                if let Err((stage, problem)) = received {
+                    self.retired.add(process);
+                    return Err(interruption(position, stage, problem));
+                }
             }
+            self.process = Some(process);
         }
-        answer
+        Ok(())
     }
 
-    fn foresee(&mut self, tasks: &mut dyn Iterator<Item = Task>) {
-        self.replan(tasks);
-        if !self.foreseen.is_empty() {
-            // A helper that will not start fails again when the first task is asked.
-            self.process = self.dispatch().ok();
+    fn restart(&mut self) {
+        if let Some(process) = self.process.take().filter(Process::is_watching) {
+            self.retired.add(process);
         }
     }
 
-    fn sample(&mut self, target: &Target, metrics: MetricSet, into: &mut Metrics) -> Vec<Problem> {
-        self.ask(&Task::ReadMetrics(*target, metrics)).write_over(into)
+    fn sibling(&self, environment: &CudaEnvironment) -> Option<Box<dyn Backend>> {
+        // It may run beside a display, where its slow calls would only be noise.
+        let program = self.supervision.program.clone();
+        Some(Box::new(Self {
+            supervision: Supervision { program, ..Supervision::default() },
+            locations: self.locations.clone(),
+            environment: environment.clone(),
+            events: self.events.clone(),
+            process: None,
+            retired: self.retired.clone(),
+        }))
     }
 
-    fn under(&self, environment: CudaEnvironment) -> Option<Box<dyn Backend>> {
-        let mut other = Self::new(self.supervision.clone(), self.locations.clone(), environment);
-        (other.abandoned, other.has_hung) = (self.abandoned.clone(), self.has_hung);
-        Some(Box::new(other))
-    }
-
-    fn for_recovery(&mut self) -> Option<Box<dyn Backend>> {
-        let other = Self::new(
-            Supervision { on_slow_call: None, ..self.supervision.clone() },
-            self.locations.clone(),
-            self.environment.clone(),
-        );
-        Some(Box::new(Self { stuck: std::mem::take(&mut self.stuck), ..other }))
-    }
-
-    fn is_clear(&mut self) -> bool {
-        self.stuck.retain_mut(Process::is_alive);
-        if self.stuck.is_empty() {
-            self.abandoned.clear();
+    fn forward_events(&mut self, timeout: Duration) {
+        self.retired.forward_events();
+        if let Some(process) = &mut self.process {
+            process.forward_events(timeout, &self.events);
         }
-        self.stuck.is_empty()
+    }
+
+    fn end_retired_helpers(&mut self) -> usize {
+        self.retired.end()
     }
 }

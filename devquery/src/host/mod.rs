@@ -17,5 +17,6 @@ mod node;
 pub(crate) mod pci;
 pub(crate) mod process;
 pub(crate) mod search_path;
+pub(crate) mod stamp;
 pub(crate) mod tpu;
 mod users;

@@ -15,7 +15,13 @@ impl Device {
     /// The UUID.
     #[doc(alias = "nvmlDeviceGetUUID")]
     pub fn uuid(&self) -> Result<Uuid> {
-        Ok(get_text!(self, nvmlDeviceGetUUID(), NVML_DEVICE_UUID_V2_BUFFER_SIZE)?.parse()?)
+        // A poller asks again and again, so the text stays on the stack.
+        let mut text = [0_u8; super::sys::NVML_DEVICE_UUID_V2_BUFFER_SIZE as usize];
+        let (buffer, length) = (text.as_mut_ptr().cast(), text.len() as u32);
+        // SAFETY: the handle is live, and the call writes at most `length` bytes.
+        unsafe { call!(self.nvml().raw(), nvmlDeviceGetUUID(self.raw(), buffer, length)) }?;
+        let end = text.iter().position(|&byte| byte == 0).unwrap_or(text.len());
+        Ok(String::from_utf8_lossy(&text[..end]).parse()?)
     }
 
     /// The place in NVML's list. A MIG slice gives its place within its GPU.

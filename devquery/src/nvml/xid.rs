@@ -9,6 +9,7 @@ use std::fmt;
 /// assert_eq!(devquery::nvml::Xid(7).to_string(), "Xid 7");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Xid(pub u64);
 
 impl Xid {

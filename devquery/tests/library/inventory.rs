@@ -135,11 +135,8 @@ fn the_demo_is_the_mixed_host() {
             "{\n  \"@generated\": \"UPDATE_DEMO=1 cargo test -p devquery the_\",",
             1,
         );
-        std::fs::write(
-            concat!(env!("CARGO_MANIFEST_DIR"), "/src/inventory/demo.json"),
-            marked + "\n",
-        )
-        .unwrap();
+        std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/src/model/demo.json"), marked + "\n")
+            .unwrap();
         // This build still has the old one.
         return;
     }

@@ -6,11 +6,13 @@ mod slot;
 mod source;
 mod sources;
 
+use std::borrow::Cow;
 use std::thread;
 use std::time::Instant;
 
-use crate::base::{Error, Reading, Reason, Result};
-use crate::model::{Metric, MetricSet, Metrics, Value};
+use super::{Record, Sink};
+use crate::base::{Reason, Result};
+use crate::model::{Metric, MetricSet};
 use crate::nvml::fields::Field;
 use crate::nvml::{Activity, ActivityMonitor, Device};
 use probe::Probe;
@@ -83,40 +85,18 @@ impl Sampler {
         }
     }
 
-    /// Writes each metric into `metrics`, and passes it to `done` as soon as it is known, with the
-    /// failure behind it.
-    #[inline]
-    pub(crate) fn sample(
-        &mut self,
-        metrics: &mut Metrics,
-        mut done: impl FnMut(Metric, &Reading<Value>, Option<Error>),
-    ) {
+    /// Sends each metric as soon as it is known, after the failure behind it if there is one.
+    pub(crate) fn sample(&mut self, sink: &mut Sink<'_>) {
         let batch = if self.only_calls { None } else { self.close_windows() };
-        let (rows, mut fields) = (metrics.rows_mut(), self.fields.iter());
-        let mut probe = Probe::new(&self.device);
+        let (mut probe, mut fields) = (Probe::new(&self.device), self.fields.iter());
         for slot in &mut self.slots {
-            let out = &mut rows[slot.metric as usize];
-            let result = match &slot.source {
-                Some(Source::Call { read, .. }) => {
-                    read(&mut probe).map(|value| *out = Reading::Value(value))
+            if slot.source.is_some() {
+                let result = slot.read(&mut fields, &batch, &self.activity, &mut probe);
+                if let Some(failure) = slot.keep(result, self.device.is_mig_slice()) {
+                    sink.error(&failure);
                 }
-                Some(_) => slot.take(&mut fields, &batch, &self.activity, &mut probe, out),
-                None => {
-                    // Text is copied only if something has replaced it.
-                    if *out != slot.settled {
-                        *out = slot.settled.clone();
-                    }
-                    done(slot.metric, out, None);
-                    continue;
-                }
-            };
-            if result.is_ok() && !slot.is_constant {
-                slot.has_had_a_value = true;
-                done(slot.metric, out, None);
-            } else {
-                let failure = slot.judge(result, self.device.is_mig_slice(), out);
-                done(slot.metric, out, failure);
             }
+            sink.send(Record::Metric(slot.metric, Cow::Borrowed(&slot.reading)));
         }
     }
 

@@ -15,10 +15,10 @@ pub(super) struct Slot {
     pub(super) metric: Metric,
     /// Where it comes from on this driver; `None` once it needs no more reading.
     pub(super) source: Option<Source>,
-    /// What it reads once it has no source.
-    pub(super) settled: Reading<Value>,
-    pub(super) is_constant: bool,
-    pub(super) has_had_a_value: bool,
+    /// The last reading.
+    pub(super) reading: Reading<Value>,
+    is_constant: bool,
+    has_had_a_value: bool,
     pub(super) rate: Rate,
 }
 
@@ -27,7 +27,7 @@ impl Slot {
         Self {
             metric,
             source: Some(source_of(metric)),
-            settled: Reading::NotAsked,
+            reading: Reading::NotAsked,
             is_constant: metric.kind() == MetricKind::Constant,
             has_had_a_value: false,
             rate: Rate::default(),
@@ -46,18 +46,18 @@ impl Slot {
         matches!(self.source, Some(Source::Activity(_)))
     }
 
-    /// Writes to `out` the value from the next of `fields`, which `batch` read, or from the `activity`.
-    pub(super) fn take(
+    /// The value from a getter, from the next of `fields`, which `batch` read, or from the `activity`.
+    #[inline]
+    pub(super) fn read(
         &mut self,
         fields: &mut slice::Iter<'_, Field>,
         batch: &Option<Result<Instant>>,
         activity: &Option<Result<Activity>>,
         probe: &mut Probe<'_>,
-        out: &mut Reading<Value>,
-    ) -> Result<()> {
+    ) -> Result<Value> {
         let mut next_field = || Ok((supported(fields.next())?, supported(batch.clone())??));
         let (value, fallback) = match supported(self.source)? {
-            Source::Call { read, .. } => (read(probe), None),
+            Source::Call { read, .. } => return read(probe),
             Source::Field(_, decode, fallback) => {
                 let number = next_field().and_then(|(field, _)| field.number());
                 (number.map(|number| decode.apply(number)), fallback)
@@ -79,9 +79,9 @@ impl Slot {
                     && !self.rate.has_baseline() =>
             {
                 self.source = Some(Source::Call { function: "", read });
-                read(probe).map(|value| *out = Reading::Value(value))
+                read(probe)
             }
-            (value, _) => value.map(|value| *out = Reading::Value(value)),
+            (value, _) => value,
         }
     }
 
@@ -103,28 +103,30 @@ impl Slot {
         ))
     }
 
-    /// Completes the reading of a constant or of an error, and decides whether to ask again.
-    /// Returns the error if it is a failure.
+    /// Keeps a result as the reading, and drops the source of one that cannot change. Returns the
+    /// error if it is a failure.
+    #[inline]
+    pub(super) fn keep(&mut self, result: Result<Value>, is_slice: bool) -> Option<Error> {
+        match result {
+            Ok(value) => {
+                (self.reading, self.has_had_a_value) = (Reading::Value(value), true);
+                self.source.take_if(|_| self.is_constant);
+                None
+            }
+            Err(error) => self.keep_error(error, is_slice),
+        }
+    }
+
     #[cold]
-    pub(super) fn judge(
-        &mut self,
-        result: Result<()>,
-        is_slice: bool,
-        reading: &mut Reading<Value>,
-    ) -> Option<Error> {
-        if let Err(error) = &result {
-            // That is how NVML refuses a slice in a getter for whole GPUs.
-            let refused =
-                is_slice && error.kind() == ErrorKind::InvalidArgument && !self.has_had_a_value;
-            *reading = if refused {
-                Reading::NOT_SUPPORTED
-            } else {
-                Reading::Unavailable(error.kind().into())
-            };
+    fn keep_error(&mut self, error: Error, is_slice: bool) -> Option<Error> {
+        // That is how NVML refuses a slice in a getter for whole GPUs.
+        let is_refusal =
+            is_slice && error.kind() == ErrorKind::InvalidArgument && !self.has_had_a_value;
+        let reason = if is_refusal { Reason::NotSupported } else { error.kind().into() };
+        self.reading = Reading::Unavailable(reason);
+        if reason == Reason::NotSupported && !self.has_had_a_value {
+            self.source = None;
         }
-        if result.is_ok() || *reading == Reading::NOT_SUPPORTED && !self.has_had_a_value {
-            (self.source, self.settled) = (None, reading.clone());
-        }
-        result.err().filter(|_| reading.reason().is_some_and(Reason::is_failure))
+        reason.is_failure().then_some(error)
     }
 }

@@ -54,17 +54,20 @@ impl Reservation {
 
 impl Query {
     /// Also looks at which devices are reserved, and by whom. Looking never takes a lock.
-    pub fn reservations(self) -> Self {
-        Self { reservations: true, ..self }
+    pub fn reservations(mut self) -> Self {
+        self.options.reservations = true;
+        self
     }
 
-    pub(crate) fn without_reservations(self) -> Self {
-        Self { reservations: false, ..self }
+    pub(crate) fn without_reservations(mut self) -> Self {
+        self.options.reservations = false;
+        self
     }
 
     /// Keeps reservations in this folder, as `DEVQUERY_LOCK_DIR` does. By default it is
     /// `/tmp/devquery-locks`.
-    pub fn lock_dir(self, path: impl Into<PathBuf>) -> Self {
-        Self { lock_dir: path.into(), ..self }
+    pub fn lock_dir(mut self, path: impl Into<PathBuf>) -> Self {
+        self.options.lock_dir = path.into();
+        self
     }
 }

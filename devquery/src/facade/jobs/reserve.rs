@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use super::Reservation;
+use crate::base::ErrorKind;
 use crate::facade::Query;
 use crate::host::locks::{Ledger, Ticket};
 use crate::judge::pick::{Allowance, Hindrance, Request, Shortage};
@@ -14,6 +15,8 @@ use crate::model::{Gpu, Inventory, Problem, Severity};
 /// Looking at the locks is cheap. Asking the driver is not, with many requests waiting.
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 const SAMPLE_EVERY: Duration = Duration::from_secs(1);
+/// How long a waiting request takes a device or a driver that does not answer to be only slow.
+const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 /// Why nothing was reserved.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +56,8 @@ impl Request {
     /// As [`reserve`](Self::reserve), waiting up to `patience` (`None` for ever) while other jobs
     /// have the devices. Later requests do not overtake it. `on_wait` hears of each attempt that
     /// fails, and can give up.
+    ///
+    /// A call that times out does not end the wait, unless the device stays silent for 30 s.
     pub fn reserve_waiting(
         &self,
         query: &Query,
@@ -62,7 +67,7 @@ impl Request {
         let (ticket, began) = (Ticket::now(), Instant::now());
         let mut request = self.clone();
         request.allowed.retain(|&allowance| allowance != Allowance::Reserved);
-        let ledger = Ledger::open(&query.lock_dir, true)?;
+        let ledger = Ledger::open(&query.options.lock_dir, true)?;
         // With no device named, there is none that can fail to match.
         let mut poller = request
             .query(query.clone())
@@ -73,41 +78,41 @@ impl Request {
 
         let mut queued = BTreeMap::new();
         let (mut inventory, mut sampled) = (poller.sample().clone(), Instant::now());
+        let mut silent_since = None;
         loop {
-            if let Some(problem) = inventory
-                .problems
-                .iter()
-                .find(|problem| problem.severity > Severity::Note && problem.device.is_none())
-            {
-                return Err(ReserveError::Driver(problem.clone()));
-            }
+            let is_patient = patience.is_none_or(|patience| began.elapsed() < patience);
+            let is_silent =
+                inventory.problems.iter().any(|problem| problem.kind == ErrorKind::TimedOut);
+            silent_since = is_silent.then(|| silent_since.unwrap_or(sampled));
+            let may_be_slow = silent_since.is_some_and(|since| since.elapsed() < LONGEST_SILENCE);
+
             let turn = ledger.take_turn()?;
             ledger.mark(&mut inventory, ticket);
             let choice = request.choose(&inventory);
-            let Some(shortage) = choice.shortage() else {
-                match take(&ledger, &choice.devices)? {
+            let refusal = match (driver_failure(&inventory), choice.shortage()) {
+                (Some(problem), _) => ReserveError::Driver(problem.clone()),
+                (None, Some(shortage)) => ReserveError::TooFew(shortage),
+                (None, None) => match take(&ledger, &choice.devices)? {
                     Some(reservation) => return Ok(reservation),
                     None => continue,
-                }
+                },
             };
-            if !shortage.is_temporary()
-                || patience.is_some_and(|patience| began.elapsed() >= patience)
-            {
-                return Err(ReserveError::TooFew(shortage));
+            let is_temporary = matches!(&refusal, ReserveError::TooFew(it) if it.is_temporary());
+            if !is_patient || !is_temporary && !may_be_slow {
+                return Err(refusal);
             }
-            let wanted = choice
-                .considered
-                .iter()
-                .filter(|(_, hindrance)| hindrance.as_ref().is_none_or(Hindrance::is_temporary));
-            for uuid in wanted.filter_map(|(device, _)| device.uuid.value()) {
-                if !queued.contains_key(&uuid) {
+            for (device, hindrance) in &choice.considered {
+                if let Some(uuid) = device.uuid.value()
+                    && hindrance.as_ref().is_none_or(Hindrance::is_temporary)
+                    && !queued.contains_key(&uuid)
+                {
                     queued.extend(ledger.queue(uuid, ticket)?.map(|lock| (uuid, lock)));
                 }
             }
             drop(turn);
 
-            if on_wait(&shortage).is_break() {
-                return Err(ReserveError::TooFew(shortage));
+            if choice.shortage().is_some_and(|shortage| on_wait(&shortage).is_break()) {
+                return Err(refusal);
             }
             thread::sleep(LOOK_EVERY);
             if sampled.elapsed() >= SAMPLE_EVERY {
@@ -115,6 +120,13 @@ impl Request {
             }
         }
     }
+}
+
+/// A problem that keeps every device from being judged.
+fn driver_failure(inventory: &Inventory) -> Option<&Problem> {
+    let is_of_driver =
+        |problem: &&Problem| problem.severity > Severity::Note && problem.device.is_none();
+    inventory.problems.iter().find(is_of_driver)
 }
 
 /// Reserves all of `devices`, or none if another process has one.

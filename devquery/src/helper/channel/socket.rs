@@ -16,7 +16,6 @@ use std::time::Duration;
 #[derive(Debug)]
 pub(super) struct Channel {
     reader: BufReader<UnixStream>,
-    timeout: Duration,
 }
 
 impl Channel {
@@ -25,10 +24,11 @@ impl Channel {
         // In a group of its own, the helper is spared the Ctrl-C that its parent may want to handle.
         let child =
             command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).process_group(0).spawn()?;
-        Ok((
-            child,
-            Self { reader: BufReader::with_capacity(64 << 10, ours), timeout: Duration::ZERO },
-        ))
+        Ok((child, Self::new(ours)))
+    }
+
+    pub(super) fn new(socket: UnixStream) -> Self {
+        Self { reader: BufReader::with_capacity(64 << 10, socket) }
     }
 
     pub(super) fn send(&mut self, lines: &[u8]) -> io::Result<()> {
@@ -37,19 +37,17 @@ impl Channel {
 
     /// Appends what has arrived to `bytes`, and returns how much: 0 at the end of the stream.
     pub(super) fn receive(&mut self, bytes: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
-        if timeout != self.timeout {
-            let limit = Some(timeout.max(Duration::from_millis(1)));
-            match self.reader.get_ref().set_read_timeout(limit) {
-                // macOS refuses once the helper has gone. What it sent can still be read, at once.
-                Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
-                result => result?,
-            }
-            self.timeout = timeout;
+        let fd = self.reader.get_ref().as_raw_fd();
+        let mut readable = libc::pollfd { fd, events: libc::POLLIN, revents: 0 };
+        let milliseconds =
+            timeout.as_micros().div_ceil(1000).try_into().unwrap_or(libc::c_int::MAX);
+        // SAFETY: `poll` gets one valid entry.
+        match unsafe { libc::poll(&mut readable, 1, milliseconds) } {
+            -1 => return Err(io::Error::last_os_error()),
+            0 => return Err(io::ErrorKind::TimedOut.into()),
+            _ => {}
         }
-        let arrived = self.reader.fill_buf().map_err(|error| match error.kind() {
-            io::ErrorKind::WouldBlock => io::ErrorKind::TimedOut.into(),
-            _ => error,
-        })?;
+        let arrived = self.reader.fill_buf()?;
         bytes.extend_from_slice(arrived);
         let length = arrived.len();
         self.reader.consume(length);
@@ -66,7 +64,8 @@ impl Channel {
 pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let watched = socket.try_clone()?;
-    thread::Builder::new().stack_size(64 << 10).spawn(move || {
+    // Where no thread can be had, a helper that hangs is still killed at its deadline.
+    let _ = thread::Builder::new().stack_size(64 << 10).spawn(move || {
         let mut hangup = libc::pollfd { fd: watched.as_raw_fd(), events: 0, revents: 0 };
         // SAFETY: `poll` gets one valid entry. `_exit` runs no handlers, which could wait on the
         // driver.
@@ -74,6 +73,6 @@ pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
             while libc::poll(&mut hangup, 1, -1) < 1 {}
             libc::_exit(0)
         }
-    })?;
+    });
     Ok((socket.try_clone()?, Box::new(socket)))
 }

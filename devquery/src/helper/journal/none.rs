@@ -1,12 +1,12 @@
 //! Where there is no journal, and the helper sends what it has before every call.
 
-use std::process::Stdio;
+use std::fs::File;
 
 #[derive(Debug)]
 pub(super) enum Reader {}
 
 impl Reader {
-    pub(super) fn create() -> Option<(Self, Stdio)> {
+    pub(super) fn create() -> Option<(Self, File)> {
         None
     }
 

@@ -9,7 +9,6 @@ use std::fs::File;
 use std::io::{Seek, SeekFrom};
 use std::os::fd::FromRawFd;
 use std::os::unix::fs::FileExt;
-use std::process::Stdio;
 use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering, fence};
 
@@ -26,7 +25,7 @@ pub(super) struct Reader(File);
 
 impl Reader {
     /// A journal, and the helper's stderr. A sandbox or a limit may allow none.
-    pub(super) fn create() -> Option<(Self, Stdio)> {
+    pub(super) fn create() -> Option<(Self, File)> {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: the call writes one `rlimit`.
         unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) };
@@ -46,7 +45,7 @@ impl Reader {
         // SAFETY: the descriptor is open, and this command takes an integer.
         (unsafe { libc::fcntl(fd, libc::F_ADD_SEALS, SEALS) } == 0).then_some(())?;
         let theirs = file.try_clone().ok()?;
-        Some((Self(file), theirs.into()))
+        Some((Self(file), theirs))
     }
 
     /// The helper's output after its first `from` bytes, if the journal has any. A helper that is

@@ -49,14 +49,17 @@ impl Metrics {
         self.rows_mut()[metric as usize] = reading;
     }
 
-    /// Takes every metric that `newer` has.
-    pub(crate) fn overwrite(&mut self, newer: Self) {
-        let rows = Metric::ALL.iter().copied().zip(newer.rows);
-        rows.filter(|(_, row)| row.is_asked()).for_each(|(metric, row)| self.set(metric, row));
+    /// Copies a new reading. Text that has not changed is left alone, which saves an allocation.
+    #[inline]
+    pub(crate) fn update(&mut self, metric: Metric, reading: &Reading<Value>) {
+        let row = &mut self.rows_mut()[metric as usize];
+        if row != reading {
+            *row = reading.clone();
+        }
     }
 
     #[inline]
-    pub(crate) fn rows_mut(&mut self) -> &mut [Reading<Value>] {
+    fn rows_mut(&mut self) -> &mut [Reading<Value>] {
         if self.rows.is_empty() {
             self.rows = vec![Reading::NotAsked; Metric::ALL.len()];
         }

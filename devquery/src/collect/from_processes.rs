@@ -2,40 +2,14 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::{Answer, Backend, Sink, Target, Task};
-use crate::base::{Reading, Reason};
-use crate::host;
-use crate::locate::Sysroot;
-use crate::model::{Gpu, Process};
+use super::Sink;
+use crate::base::Reading;
+use crate::model::Process;
 use crate::nvml::{Device, ProcessUtilization};
 
 /// The driver's longest sample period. A process with no sample in it is idle.
 const RECENT: Duration = Duration::from_secs(1);
 
-/// Replaces a device's `processes` and `unattributed_memory_bytes` with fresh ones. What is left
-/// in the answer is the problems, and whether a call hung or crashed.
-pub(crate) fn fill(backend: &mut dyn Backend, root: &Sysroot, gpu: &mut Gpu) -> Answer {
-    let mut answer = match Target::of(gpu) {
-        Reading::Value(target) => backend.ask(&Task::ReadProcesses(target)),
-        none => {
-            let reason = none.reason().unwrap_or(Reason::NotSupported);
-            let gpu = Task::ReadProcesses(Target::default()).unanswered(reason);
-            Answer { gpu, ..Answer::default() }
-        }
-    };
-    let read = std::mem::take(&mut answer.gpu);
-    gpu.processes = read.processes;
-    if let Reading::Value(processes) = &mut gpu.processes {
-        host::process::describe(root, processes);
-    }
-    // A profile such as `1c.3g.40gb` is part of a GPU instance, and counts the memory of all of it.
-    let shares_memory = gpu.mig_profile.get().is_some_and(|profile| profile.contains("c."));
-    gpu.unattributed_memory_bytes =
-        if shares_memory { Reading::NOT_SUPPORTED } else { read.unattributed_memory_bytes };
-    answer
-}
-
-/// Answers [`Task::ReadProcesses`].
 pub(super) fn answer(device: &Device, sink: &mut Sink<'_>) {
     let running = sink.reading(device.processes());
     let samples = match running.get() {

@@ -3,32 +3,33 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::facade::Query;
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Supervision {
-    pub(super) program: Option<PathBuf>,
-    pub(super) timeout: Option<Duration>,
-    pub(super) on_slow_call: Option<fn(&str)>,
-}
+use super::Query;
 
 impl Query {
     /// Runs this program as the helper of the isolated mode.
     pub fn helper(mut self, program: impl Into<PathBuf>) -> Self {
-        self.supervision.program = Some(program.into());
+        self.options.supervision.program = Some(program.into());
         self
     }
 
     /// How long one driver call may take in the isolated mode. By default a library has 60 s to
     /// start, and any other call has 5 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.supervision.timeout = Some(timeout);
+        self.options.timeout = Some(timeout);
         self
     }
 
     /// In the isolated mode, calls `notify` with the name of each call that takes over a second.
     pub fn on_slow_call(mut self, notify: fn(&str)) -> Self {
-        self.supervision.on_slow_call = Some(notify);
+        self.options.supervision.on_slow_call = Some(notify);
+        self
+    }
+
+    /// Lets the first helper be a fork of this process, if that has one thread. It is for the
+    /// `devquery` command, which has loaded no driver and opened no file that a helper could keep.
+    #[doc(hidden)]
+    pub fn fork_first_helper(mut self) -> Self {
+        self.options.supervision.may_fork = true;
         self
     }
 }

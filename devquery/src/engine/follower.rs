@@ -1,0 +1,241 @@
+//! An engine that samples again and again, and follows its host.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use super::events::EventQueue;
+use super::recovery::Recovery;
+use super::trials::Suspect;
+use super::{Engine, Options};
+use crate::base::{ErrorKind, NvmlIndex, Reason};
+use crate::collect::{Fingerprint, Record, Task};
+use crate::host::stamp::Stamp;
+use crate::judge::SelectError;
+use crate::model::{Event, Gpu, Inventory, LibraryState, Place, Problem, Severity};
+
+/// How often a sample first looks whether the host has changed.
+const LOOK_EVERY: Duration = Duration::from_secs(5);
+
+/// How much of a listing is out of date, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    /// What some GPU is, or its slices. The NVML that is running can say.
+    Devices,
+    /// A library or the whole driver works again.
+    Libraries,
+    /// Which GPUs there are. Only a new start of NVML can say, and it may number them afresh.
+    Gpus,
+}
+
+pub(crate) struct Follower {
+    engine: Engine,
+    /// How many of the inventory's problems are about no device, and so outlast a sample.
+    standing_problems: usize,
+    recovery: Recovery,
+    /// The dispatcher's count when the trials were last chosen.
+    known_interruptions: u64,
+    events: EventQueue,
+    stamp: Stamp,
+    last_look: Instant,
+    /// The tasks of a look, kept for their capacity.
+    look: Vec<Task>,
+}
+
+impl Follower {
+    /// Lists the devices. It fails if a working host lacks one that is named.
+    pub(crate) fn start(options: Options) -> Result<Self, SelectError> {
+        let (sender, arrivals) = mpsc::channel();
+        let mut follower = Self {
+            stamp: Stamp::take(&options.locations.sysroot),
+            engine: Engine::new(options, sender),
+            standing_problems: 0,
+            recovery: Recovery::new(),
+            known_interruptions: 0,
+            events: EventQueue::new(arrivals),
+            last_look: Instant::now(),
+            look: Vec::new(),
+        };
+        if let Some(error) = follower.list().into_iter().next() {
+            return Err(error);
+        }
+        follower.engine.start_watching();
+        follower.retry_what_fails();
+        Ok(follower)
+    }
+
+    pub(crate) fn inventory(&self) -> &Inventory {
+        &self.engine.inventory
+    }
+
+    pub(crate) fn sample(&mut self) {
+        if let Some(change) = self.take_back_recovered().or_else(|| self.look()) {
+            self.list_again(change);
+        }
+        let engine = &mut self.engine;
+        engine.inventory.problems.truncate(self.standing_problems);
+        engine.read_devices();
+        engine.estimate_shared_memory();
+        engine.repeat_problems_of_set_aside();
+        engine.name_device_problems();
+        engine.report_halt();
+        engine.dispatcher.renew_patience();
+        self.retry_what_fails();
+    }
+
+    pub(crate) fn events(&mut self, timeout: Duration) -> Vec<Event> {
+        self.events.take(&mut *self.engine.dispatcher.backend, timeout)
+    }
+
+    /// Returns the error of each named device that is not there.
+    fn list(&mut self) -> Vec<SelectError> {
+        let engine = &mut self.engine;
+        engine.list();
+        engine.read_constants();
+        engine.conclude();
+        let missing = engine.keep_only_named_devices();
+        engine.plan_samples();
+        // A helper that has started CUDA holds memory that polling has no use for.
+        if engine.options.uses_a_helper()
+            && engine.inventory.driver.cuda_state() == Some(LibraryState::Ready)
+        {
+            engine.dispatcher.backend.restart();
+        }
+        engine.inventory.problems.retain(|problem| problem.device.is_none());
+        self.standing_problems = engine.inventory.problems.len();
+        self.look.reserve(engine.identities.len() + 1);
+        self.last_look = Instant::now();
+        self.choose_trials();
+        missing
+    }
+
+    #[cold]
+    fn list_again(&mut self, change: Change) {
+        let Engine { options, dispatcher, .. } = &mut self.engine;
+        if change == Change::Gpus || !self.stamp.is_current() {
+            dispatcher.set_aside.clear();
+            dispatcher.backend.restart();
+        } else if options.uses_a_helper() {
+            // A process keeps the outcome of its first `cuInit`.
+            dispatcher.backend.restart();
+        }
+        dispatcher.resume();
+        self.stamp = Stamp::take(&options.locations.sysroot);
+        for error in self.list() {
+            let problem = Problem::new(Severity::Partial, ErrorKind::NotFound, error.to_string());
+            self.engine.inventory.problems.push(problem);
+            self.standing_problems += 1;
+        }
+    }
+
+    fn take_back_recovered(&mut self) -> Option<Change> {
+        let recovered = self.recovery.take_recovered(&mut self.engine);
+        if recovered.is_empty() {
+            return None;
+        }
+        let dispatcher = &mut self.engine.dispatcher;
+        dispatcher.set_aside.retain(|entry| !recovered.contains(&Suspect::Gpu(entry.gpu)));
+        let works_again = recovered.contains(&Suspect::Library) || dispatcher.halt().is_some();
+        self.choose_trials();
+        works_again.then_some(Change::Libraries)
+    }
+
+    fn choose_trials(&mut self) {
+        self.known_interruptions = self.engine.dispatcher.interruptions();
+        self.recovery.set_trials(self.engine.trials());
+    }
+
+    fn retry_what_fails(&mut self) {
+        if self.known_interruptions != self.engine.dispatcher.interruptions() {
+            self.choose_trials();
+        }
+        self.recovery.start(&self.engine);
+        // The present helper now watches for the events of every GPU that is not set aside.
+        let dispatcher = &mut self.engine.dispatcher;
+        if dispatcher.set_aside.is_empty() && dispatcher.halt().is_none()
+            || !self.recovery.is_running()
+        {
+            dispatcher.backend.end_retired_helpers();
+        }
+    }
+
+    /// Compares the host with the listing, without restarting NVML or allocating. A GPU that has
+    /// not said what it is gets asked every time, and the others when a look is due.
+    fn look(&mut self) -> Option<Change> {
+        let Engine { options, dispatcher, identities, inventory, is_asleep, .. } = &mut self.engine;
+        let is_due = self.last_look.elapsed() >= LOOK_EVERY && !options.skip_gpus;
+        self.look.clear();
+        if is_due {
+            self.last_look = Instant::now();
+            if *is_asleep || dispatcher.halt().is_none() && !self.stamp.is_current() {
+                return Some(Change::Gpus);
+            }
+            if inventory.driver.nvml_state() == Some(LibraryState::Ready) {
+                self.look.push(Task::CountGpus);
+            }
+        }
+        for (index, gpu) in (0..).map(NvmlIndex).zip(&*identities) {
+            if is_due || gpu.uuid.reason().is_some_and(Reason::is_failure) {
+                self.look.push(Task::TakeFingerprint(index));
+            }
+        }
+
+        let mut change = None;
+        dispatcher.run(&self.look, |position, record| {
+            let listed = self.look[position].nvml_gpu().map(|index| &identities[index.0 as usize]);
+            change = change.max(match (record, listed) {
+                (Record::DeviceCount(count), _) if count as usize != identities.len() => {
+                    Some(Change::Gpus)
+                }
+                (Record::Fingerprint(now), Some(gpu)) if now != Fingerprint::of(gpu) => {
+                    Some(Change::Devices)
+                }
+                _ => None,
+            });
+        });
+        change
+    }
+}
+
+impl Engine {
+    /// Narrows the inventory, and from now on knows each named device by its key, so that a new
+    /// numbering does not put another in its place. A broken driver is no proof that one is missing.
+    fn keep_only_named_devices(&mut self) -> Vec<SelectError> {
+        let inventory = &self.inventory;
+        if self.options.devices.is_empty()
+            || inventory.gpus.is_empty() && inventory.count().is_err()
+        {
+            return Vec::new();
+        }
+        let (mut found, mut missing) = (Vec::new(), Vec::new());
+        for selector in &mut self.options.devices {
+            match inventory.find(selector).map(Gpu::key) {
+                Ok(key) => {
+                    *selector = key.map_or_else(|| selector.clone(), Into::into);
+                    found.push(selector.clone());
+                }
+                Err(error) => missing.push(error),
+            }
+        }
+        if let Ok(narrowed) = inventory.narrowed(&found) {
+            self.inventory = narrowed;
+        }
+        missing
+    }
+
+    /// Has events sent from before the first sample. Whatever fails here fails again in that.
+    fn start_watching(&mut self) {
+        let tasks: Vec<_> =
+            self.inventory.gpus.iter().filter_map(|gpu| self.watch_task(gpu)).collect();
+        self.dispatcher.run(&tasks, |_, _| {});
+    }
+
+    /// A GPU has its problem in every sample for as long as it is set aside.
+    fn repeat_problems_of_set_aside(&mut self) {
+        for entry in &self.dispatcher.set_aside {
+            let is_it = |gpu: &Gpu| gpu.nvml_index.get().is_some() && entry.gpu.names(gpu);
+            if let Some(gpu) = self.inventory.gpus.iter().position(is_it) {
+                self.device_problems.push((Place { gpu, slice: None }, entry.problem.clone()));
+            }
+        }
+    }
+}
