@@ -6,6 +6,7 @@ mod background;
 mod completions;
 mod doctor;
 mod drivers;
+mod frozen;
 mod hangs;
 mod harness;
 mod list;
