@@ -4,7 +4,8 @@ use devquery::{Detail, Gpu, Inventory, Metric, Query, Selector};
 
 use crate::args::{Devices, Global};
 use crate::exit::Outcome;
-use crate::render::sheet::{Fields, Sheet};
+use crate::render::sheet::{Sheet, line};
+use crate::render::{device, units};
 use crate::{output, render, source};
 
 #[derive(clap::Args)]
@@ -16,20 +17,7 @@ pub(crate) struct Args {
     verbose: bool,
 }
 
-const IDENTITY: [&str; 9] = [
-    "uuid",
-    "pci_address",
-    "nvml_index",
-    "minor",
-    "mig_profile",
-    "gpu_instance_id",
-    "compute_instance_id",
-    "parent_uuid",
-    "memory_source",
-];
-const PROPERTIES: [&str; 3] =
-    ["total_global_memory_bytes", "clock_rate_khz", "multiprocessor_count"];
-const READINGS: [Metric; 5] = [
+const MAIN_READINGS: &[Metric] = &[
     Metric::MemoryTotal,
     Metric::MemoryUsed,
     Metric::GpuUtilization,
@@ -72,7 +60,6 @@ fn render(inventory: &Inventory, selectors: &[Selector], verbose: bool) -> Strin
 }
 
 fn sheet(gpu: &Gpu, verbose: bool) -> String {
-    let fields = Fields::of(gpu);
     let mut sheet = Sheet::default();
     match (gpu.cuda_ordinal.get(), gpu.hidden_reason) {
         (Some(ordinal), _) => sheet.heading(format_args!("cuda:{ordinal}  {}", gpu.name)),
@@ -88,25 +75,30 @@ fn sheet(gpu: &Gpu, verbose: bool) -> String {
             gpu.name
         )),
     }
-    sheet.add(fields.pick(IDENTITY));
-    sheet.add(fields.pick(["compute_capability"]));
-    let (cuda, metrics) = (fields.within("cuda"), fields.within("metrics"));
+    sheet.add(device::identity(gpu));
     if verbose {
-        sheet.add(fields.pick(["numa_node"]));
-        sheet.add(render::cpu::near(gpu));
-        sheet.heading("  CUDA properties");
-        match gpu.cuda.total_global_memory_bytes.reason() {
-            Some(_) if gpu.cuda.warp_size.get().is_none() => sheet.add(cuda.pick(PROPERTIES)),
-            _ => sheet.add(cuda.all()),
-        }
-        sheet.heading("  Readings");
-        sheet.add(metrics.all());
-        sheet.heading("  Processes");
-        sheet.add(render::processes::lines(gpu));
-        sheet.add(fields.pick(["unattributed_memory_bytes"]));
+        add_details(&mut sheet, gpu);
     } else {
-        sheet.add(cuda.pick(PROPERTIES));
-        sheet.add(metrics.pick(READINGS.map(Metric::name)));
+        sheet.add(device::main_properties(&gpu.cuda));
+        sheet.add(device::readings(&gpu.metrics, MAIN_READINGS));
     }
     sheet.finish()
+}
+
+fn add_details(sheet: &mut Sheet, gpu: &Gpu) {
+    sheet.add(line("NUMA node", gpu.numa_node));
+    sheet.add(render::cpu::near(gpu));
+    sheet.heading("  CUDA properties");
+    // If CUDA gave nothing, every line would repeat the same reason.
+    let cuda = &gpu.cuda;
+    if cuda.total_global_memory_bytes.reason().is_some() && cuda.warp_size.get().is_none() {
+        sheet.add(device::main_properties(cuda));
+    } else {
+        sheet.add(device::all_properties(cuda));
+    }
+    sheet.heading("  Readings");
+    sheet.add(device::readings(&gpu.metrics, Metric::ALL));
+    sheet.heading("  Processes");
+    sheet.add(render::processes::lines(gpu));
+    sheet.add(line("Unattributed memory", gpu.unattributed_memory_bytes.map(units::size)));
 }

@@ -1,7 +1,9 @@
 //! Text for people.
 
 pub(crate) mod cpu;
+pub(crate) mod device;
 pub(crate) mod driver;
+mod label;
 pub(crate) mod processes;
 pub(crate) mod sheet;
 pub(crate) mod units;

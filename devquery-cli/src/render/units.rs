@@ -1,5 +1,7 @@
 //! Quantities.
 
+use devquery::Unit;
+
 /// Whole MiB, rounded up as nvidia-smi rounds them.
 pub(crate) fn mebibytes(bytes: u64) -> u64 {
     bytes.div_ceil(1 << 20)
@@ -9,27 +11,32 @@ pub(crate) fn gibibytes(bytes: u64) -> String {
     format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
 }
 
-/// Writes a number in the unit that its key ends in.
-pub(crate) type Format = fn(f64) -> String;
+pub(crate) fn mebibytes_and_bytes(bytes: u64) -> String {
+    format!("{} MiB ({bytes} bytes)", mebibytes(bytes))
+}
 
-/// The endings of JSON keys, each ahead of any that it ends in.
-const SUFFIXES: &[(&str, Format)] = &[
-    ("_bytes_per_second", rate),
-    ("_bytes", |bytes| format!("{bytes} bytes")),
-    ("_khz", |khz| format!("{} MHz", khz / 1000.0)),
-    ("_mhz", |mhz| format!("{mhz} MHz")),
-    ("_watts", |watts| format!("{watts:.2} W")),
-    ("_joules", |joules| format!("{joules:.0} J")),
-    ("_bits", |bits| format!("{bits} bits")),
-    ("_percent", |percent| format!("{}%", (percent * 10.0).round() / 10.0)),
-    ("_celsius", |degrees| format!("{degrees} C")),
-];
+/// Bytes, and MiB too where there is at least one.
+pub(crate) fn size(bytes: u64) -> String {
+    if bytes < 1 << 20 { format!("{bytes} bytes") } else { mebibytes_and_bytes(bytes) }
+}
 
-/// A key without its unit, and how to write its numbers.
-pub(crate) fn split(key: &str) -> (&str, Format) {
-    let known =
-        SUFFIXES.iter().find_map(|&(suffix, format)| Some((key.strip_suffix(suffix)?, format)));
-    known.unwrap_or((key, |number| number.to_string()))
+/// A clock rate, in MHz like the clocks among the metrics.
+pub(crate) fn clock_rate(kilohertz: u32) -> String {
+    quantity(f64::from(kilohertz) / 1000.0, Unit::Megahertz)
+}
+
+/// A number with its unit.
+pub(crate) fn quantity(number: f64, unit: Unit) -> String {
+    match unit {
+        Unit::Bytes => format!("{number} bytes"),
+        Unit::BytesPerSecond => rate(number),
+        Unit::Megahertz => format!("{number} MHz"),
+        Unit::Watts => format!("{number:.2} W"),
+        Unit::Joules => format!("{number:.0} J"),
+        Unit::Percent => format!("{}%", (number * 10.0).round() / 10.0),
+        Unit::Celsius => format!("{number} C"),
+        _ => number.to_string(),
+    }
 }
 
 fn rate(bytes: f64) -> String {

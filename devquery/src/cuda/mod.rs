@@ -20,6 +20,7 @@ mod members;
 pub(crate) mod detail;
 pub(crate) mod device;
 pub(crate) mod properties;
+mod property;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,7 @@ use std::sync::Arc;
 pub use cuda_sys::driver as sys;
 pub use device::Device;
 pub use properties::{ComputeMode, Properties};
+pub use property::PropertyValue;
 /// A device attribute, for [`Device::attribute`].
 pub use sys::CUdevice_attribute as Attribute;
 

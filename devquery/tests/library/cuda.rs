@@ -1,4 +1,4 @@
-use devquery::cuda::{Attribute, ComputeMode, Driver};
+use devquery::cuda::{Attribute, ComputeMode, Driver, PropertyValue};
 use devquery::{ComputeCapability, CudaOrdinal, CudaVersion, ErrorKind, Reading, Reason};
 use devquery_sim::Host;
 
@@ -87,4 +87,26 @@ fn a_missing_file_and_a_broken_one_are_told_apart() {
     let error = Driver::load_from(&path).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::LoadFailed);
     assert!(error.to_string().contains(path.to_str().unwrap()), "{error}");
+}
+
+#[test]
+fn the_list_of_properties_has_each_json_key_with_its_unit() {
+    let sim = Host::named("mixed").stage();
+    let properties = start_cuda(&sim).device(CudaOrdinal(0)).unwrap().properties();
+    let json = serde_json::to_value(&properties).unwrap();
+    assert_eq!(properties.iter().count(), json.as_object().unwrap().len());
+    for (name, reading) in properties.iter() {
+        assert_eq!(json.get(name).unwrap().is_null(), reading.get().is_none(), "{name}");
+        let Some(value) = reading.get() else { continue };
+        let unit = match value {
+            PropertyValue::Bytes(_) => Some("_bytes"),
+            PropertyValue::BytesPerSecond(_) => Some("_bytes_per_second"),
+            PropertyValue::Kilohertz(_) => Some("_khz"),
+            PropertyValue::Bits(_) => Some("_bits"),
+            PropertyValue::PciId(_) => Some("_id"),
+            _ => None,
+        };
+        let endings = ["_bytes", "_bytes_per_second", "_khz", "_bits", "_id"];
+        assert_eq!(unit, endings.into_iter().find(|ending| name.ends_with(ending)), "{name}");
+    }
 }

@@ -136,7 +136,7 @@ fn reading(device: &Gpu, metric: Metric) -> String {
         Unit::Percent => format!("{} {number:3.0}%", bar(number / 100.0)),
         Unit::Bytes => format!("{} MiB", units::mebibytes(number as u64)),
         Unit::Watts => format!("{number:3.0} W"),
-        _ => units::split(metric.name()).1(number),
+        unit => units::quantity(number, unit),
     }
 }
 
