@@ -63,6 +63,11 @@ pub(crate) enum Failure {
     Input(String),
     #[error("cannot serve on {0}: {1}")]
     Serve(SocketAddr, io::Error),
+    #[error(
+        "cannot start the thread that restores the terminal after a signal: {0}; \
+         --format csv does not need it"
+    )]
+    SignalThread(io::Error),
 }
 
 /// Reports a device that was not found. What is wrong with the host may be the cause.
@@ -83,7 +88,7 @@ impl Failure {
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return Exit::ANSWERED;
             }
-            Self::Output(_) | Self::Serve(..) => Exit::PARTIAL,
+            Self::Output(_) | Self::Serve(..) | Self::SignalThread(_) => Exit::PARTIAL,
             Self::Input(_) => Exit::USAGE,
         };
         output::note(self);

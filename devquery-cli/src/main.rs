@@ -6,6 +6,8 @@ mod exit;
 mod monitor;
 mod output;
 mod render;
+#[cfg(unix)]
+mod signals;
 mod source;
 
 use std::process::ExitCode;
@@ -16,6 +18,8 @@ use args::{Args, Command, Global};
 
 fn main() -> ExitCode {
     devquery::run_helper_if_asked();
+    #[cfg(unix)]
+    signals::exit_on_signal_as_pid_1();
     let arguments: Vec<_> = commands::smi::respell(std::env::args_os()).collect();
     match args::parse(&arguments) {
         Ok((global, command)) => run(global, command).unwrap_or_else(exit::Failure::report).into(),

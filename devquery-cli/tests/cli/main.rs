@@ -14,6 +14,7 @@ mod man;
 mod nvidia_libraries;
 mod oddities;
 mod pick;
+mod pid_1;
 mod prometheus;
 mod ps;
 mod recovery;

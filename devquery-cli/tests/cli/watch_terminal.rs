@@ -12,7 +12,7 @@ use rustix::termios::{Winsize, tcsetwinsize};
 use crate::background::Running;
 use crate::harness::command;
 
-const LEAVE: &str = "\x1b[?25h\x1b[?1049l";
+pub(crate) const LEAVE: &str = "\x1b[?25h\x1b[?1049l";
 
 pub(crate) fn start(mut command: Command) -> (Running, BufReader<File>) {
     let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
@@ -58,4 +58,16 @@ fn a_signal_restores_the_terminal_and_keeps_the_exit_code() {
         let (code, shown) = finish((watch, terminal));
         assert!(code == Some(1) && shown.ends_with(LEAVE), "{code:?} {shown:?}");
     }
+}
+
+#[test]
+fn a_thread_that_cannot_start_is_named_and_the_terminal_is_left_alone() {
+    let sim = Host::named("no-driver").stage();
+    let mut watch = command(&sim, "watch --demo --count 1");
+    // No address space has room for such a stack.
+    watch.env("RUST_MIN_STACK", (1_u64 << 60).to_string());
+    let (code, shown) = finish(start(watch));
+    assert_eq!(code, Some(1), "{shown:?}");
+    assert!(shown.contains("cannot start the thread that restores the terminal"), "{shown:?}");
+    assert!(!shown.contains('\x1b'), "{shown:?}");
 }

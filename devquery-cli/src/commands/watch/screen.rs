@@ -7,7 +7,7 @@ use std::{env, process};
 
 use devquery::Problem;
 
-use crate::exit::Exit;
+use crate::exit::{Exit, Failure};
 use crate::output;
 
 const ENTER: &str = "\x1b[?1049h\x1b[?25l";
@@ -44,7 +44,7 @@ pub(super) struct Screen {
 
 impl Screen {
     /// Takes over stdout, if that is a terminal that can be redrawn.
-    pub(super) fn open() -> io::Result<Option<Self>> {
+    pub(super) fn open() -> Result<Option<Self>, Failure> {
         if !io::stdout().is_terminal()
             || env::var_os("TERM").is_some_and(|name| name == "dumb")
             || anstyle_query::windows::enable_ansi_colors() == Some(false)
@@ -52,7 +52,7 @@ impl Screen {
             return Ok(None);
         }
         let exit = Arc::new(AtomicU8::new(Exit::ANSWERED.0));
-        leave_on_signal(Arc::clone(&exit))?;
+        leave_on_signal(Arc::clone(&exit)).map_err(Failure::SignalThread)?;
         output::text(ENTER)?;
         Ok(Some(Self { colour: !anstyle_query::no_color(), exit, last_frame: String::new() }))
     }
@@ -106,7 +106,9 @@ fn leave_on_signal(exit: Arc<AtomicU8>) -> io::Result<()> {
             let _ = output::text(ENTER);
         }
     };
-    std::thread::Builder::new().spawn(listen).map(drop)
+    std::thread::Builder::new().spawn(listen)?;
+    crate::signals::leave_exit_to_caller();
+    Ok(())
 }
 
 #[cfg(not(unix))]
