@@ -20,19 +20,17 @@ fn main() -> ExitCode {
     devquery::run_helper_if_asked();
     #[cfg(unix)]
     signals::exit_on_signal_as_pid_1();
-    let arguments: Vec<_> = commands::smi::respell(std::env::args_os()).collect();
+    let arguments = commands::smi::expand_lms_flag(std::env::args_os());
     match args::parse(&arguments) {
         Ok((global, command)) => run(global, command).unwrap_or_else(exit::Failure::report).into(),
         Err(error) => {
             let _ = error.print();
+            if !error.use_stderr() {
+                return exit::Exit::ANSWERED.into();
+            }
             let so_far = Args::command().ignore_errors(true).try_get_matches_from(arguments);
             let in_run = so_far.is_ok_and(|matches| matches.subcommand_name() == Some("run"));
-            match (error.use_stderr(), in_run) {
-                (false, _) => exit::Exit::ANSWERED,
-                (true, false) => exit::Exit::USAGE,
-                (true, true) => commands::run::OWN_FAILURE,
-            }
-            .into()
+            if in_run { commands::run::OWN_FAILURE.into() } else { exit::Exit::USAGE.into() }
         }
     }
 }

@@ -92,15 +92,15 @@ pub(crate) fn failure(device: &Gpu) -> Option<Reason> {
 pub(crate) struct Seen(HashMap<String, Instant>);
 
 impl Seen {
-    /// How long a problem must stay away to be news again.
+    /// How long a problem must stay away to be reported again.
     const MEMORY: Duration = Duration::from_secs(60);
 
-    /// The problems of `sample` that have not been reported.
-    pub(crate) fn news<'a>(&mut self, sample: &'a Inventory) -> Vec<&'a Problem> {
+    /// Records the problems of `sample`, and returns those that are new.
+    pub(crate) fn record_new<'a>(&mut self, sample: &'a Inventory) -> Vec<&'a Problem> {
         let now = Instant::now();
         let is_new = |problem: &&Problem| self.0.insert(problem.message.clone(), now).is_none();
-        let news = sample.problems.iter().filter(is_new).collect();
+        let new_problems = sample.problems.iter().filter(is_new).collect();
         self.0.retain(|_, seen| now - *seen < Self::MEMORY);
-        news
+        new_problems
     }
 }

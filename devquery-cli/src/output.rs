@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
-use crate::render::{inert, is_active};
+use crate::render::{escape_controls, is_terminal_control};
 
 pub(crate) fn text(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
@@ -18,15 +18,15 @@ pub(crate) fn text(text: &str) -> io::Result<()> {
 }
 
 pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
-    text(&(escape_active(&serde_json::to_string_pretty(value)?) + "\n"))
+    text(&(escape_json_controls(&serde_json::to_string_pretty(value)?) + "\n"))
 }
 
 /// JSON has to escape only the first 32 control characters, and a terminal acts on others too.
-pub(crate) fn escape_active(json: &str) -> String {
+pub(crate) fn escape_json_controls(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {
         match c {
-            '\u{7f}'.. if is_active(c) => safe += &format!("\\u{:04x}", u32::from(c)),
+            '\u{7f}'.. if is_terminal_control(c) => safe += &format!("\\u{:04x}", u32::from(c)),
             _ => safe.push(c),
         }
     }
@@ -35,12 +35,12 @@ pub(crate) fn escape_active(json: &str) -> String {
 
 /// One line on stderr. If that is closed too, there is nobody left to tell.
 pub(crate) fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "devquery: {}", inert(message));
+    let _ = writeln!(io::stderr(), "devquery: {}", escape_controls(message));
 }
 
 /// An indented line below a note.
 pub(crate) fn detail(message: impl Display) {
-    let _ = writeln!(io::stderr(), "  {}", inert(message));
+    let _ = writeln!(io::stderr(), "  {}", escape_controls(message));
 }
 
 const DEMO: &str = "Demo: a built-in sample host, not this machine.";
@@ -86,7 +86,7 @@ pub(crate) fn document(
 pub(crate) fn problems(inventory: &Inventory) -> Exit {
     let exit = Exit::of(inventory);
     if exit == Exit::ANSWERED && inventory.gpus.is_empty() {
-        note(crate::render::driver::absence(inventory));
+        note(crate::render::driver::no_gpu_message(inventory));
     } else {
         inventory.problems.iter().for_each(note);
         let libraries = inventory.driver.nvml.iter().chain(&inventory.driver.cuda);

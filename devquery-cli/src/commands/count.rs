@@ -10,15 +10,15 @@ use crate::{output, source};
 pub(crate) fn run(global: &Global) -> Outcome {
     let inventory = source::inventory(global, source::light_query(global).metrics([]));
     let count = inventory.count().ok();
-    match (global.json, count) {
-        (true, _) => output::answer(&inventory, json!({ "count": count }))?,
-        (false, Some(count)) => output::text(&format!("{count}\n"))?,
-        (false, None) => {}
+    if global.json {
+        output::answer(&inventory, json!({ "count": count }))?;
+    } else if let Some(count) = count {
+        output::text(&format!("{count}\n"))?;
     }
-    Ok(verdict(&inventory, count.is_some()))
+    Ok(report_problems(&inventory, count.is_some()))
 }
 
-fn verdict(inventory: &Inventory, counted: bool) -> Exit {
+fn report_problems(inventory: &Inventory, counted: bool) -> Exit {
     output::demo_note(inventory);
     inventory.problems.iter().for_each(output::note);
     match Exit::of(inventory) {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
-use crate::render::{driver, inert};
+use crate::render::{driver, escape_controls};
 use crate::{output, source};
 
 #[derive(clap::Args)]
@@ -40,6 +40,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
 
 fn paragraph(finding: &Finding) -> String {
     let Finding { kind, severity, layer, summary, evidence, remedy, .. } = finding;
-    let evidence: String = evidence.iter().map(|line| format!("  - {}\n", inert(line))).collect();
+    let evidence: String =
+        evidence.iter().map(|line| format!("  - {}\n", escape_controls(line))).collect();
     format!("\n{severity}: {summary} [{layer}: {kind}]\n{evidence}  Remedy: {remedy}\n")
 }

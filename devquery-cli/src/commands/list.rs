@@ -1,7 +1,7 @@
 //! `devquery list`
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use devquery::{DeviceKind, Gpu, Inventory, MemorySource, Metric, OrdinalSource, Selector};
+use devquery::{DeviceKind, Gpu, Inventory, MemorySource, Metric, NvmlIndex, OrdinalSource};
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
@@ -74,7 +74,10 @@ fn render(inventory: &Inventory, wanted: impl Fn(DeviceKind) -> bool) -> String 
 fn row(gpu: &Gpu) -> [String; 9] {
     let mebibytes = |metric| gpu.metrics.integer(metric).map(units::mebibytes);
     let memory = |total| format!("{} / {total} MiB", cell(mebibytes(Metric::MemoryUsed)));
-    let index = |index| Selector::Nvml(index, gpu.mig_index).to_string().replace("nvml:", "");
+    let index = |index: NvmlIndex| match gpu.mig_index {
+        Some(slice) => format!("{index}:{slice}"),
+        None => index.to_string(),
+    };
     [
         if gpu.asleep == Some(true) { "asleep".to_owned() } else { render::ordinal(gpu) },
         cell(gpu.nvml_index.map(index)),
@@ -101,7 +104,7 @@ fn footnotes(inventory: &Inventory) -> String {
         let reserved = device
             .reserved_by
             .as_ref()
-            .map(|holder| render::inert(format_args!("reserved by {holder}")));
+            .map(|holder| render::escape_controls(format_args!("reserved by {holder}")));
         for note in hidden.into_iter().chain(shared).chain(reserved) {
             match notes.iter_mut().find(|(_, known)| *known == note) {
                 Some((labels, _)) => labels.push(device.label()),
@@ -109,21 +112,21 @@ fn footnotes(inventory: &Inventory) -> String {
             }
         }
     }
+    let lines = notes.iter().map(|(labels, note)| format!("{}: {note}\n", labels.join(", ")));
+    lines.collect::<String>() + ordinal_source_note(inventory)
+}
+
+fn ordinal_source_note(inventory: &Inventory) -> &'static str {
     let sources: Vec<_> =
         inventory.visible().iter().filter_map(|device| device.ordinal_source).collect();
-    let asked =
-        inventory.devices().any(|device| device.ordinal_source == Some(OrdinalSource::Driver));
-    let source = match sources.contains(&OrdinalSource::Predicted) {
-        _ if sources.is_empty() => "",
-        true if asked => {
-            "Ordinals are partly predicted: this driver does not say which slice it took.\n"
-        }
-        true => "Ordinals are predicted; --verify asks the driver.\n",
-        false => "Ordinals are confirmed by the driver.\n",
-    };
-    notes
-        .iter()
-        .map(|(labels, note)| format!("{}: {note}\n", labels.join(", ")))
-        .collect::<String>()
-        + source
+    if sources.is_empty() {
+        ""
+    } else if !sources.contains(&OrdinalSource::Predicted) {
+        "Ordinals are confirmed by the driver.\n"
+    } else if inventory.devices().any(|device| device.ordinal_source == Some(OrdinalSource::Driver))
+    {
+        "Ordinals are partly predicted: this driver does not say which slice it took.\n"
+    } else {
+        "Ordinals are predicted; --verify asks the driver.\n"
+    }
 }

@@ -61,13 +61,19 @@ fn allowance() -> impl TypedValueParser<Value = Allowance> {
 
 impl Needs {
     pub(super) fn request(&self) -> Request {
-        let request = Request::new().count(self.count as usize);
-        let request = self.min_free.into_iter().fold(request, Request::min_free_bytes);
-        let request =
-            self.max_utilization.into_iter().fold(request, Request::max_utilization_percent);
-        let request =
-            self.min_compute_capability.into_iter().fold(request, Request::min_compute_capability);
-        let request = self.name.as_deref().into_iter().fold(request, Request::name);
+        let mut request = Request::new().count(self.count as usize);
+        if let Some(bytes) = self.min_free {
+            request = request.min_free_bytes(bytes);
+        }
+        if let Some(percent) = self.max_utilization {
+            request = request.max_utilization_percent(percent);
+        }
+        if let Some(capability) = self.min_compute_capability {
+            request = request.min_compute_capability(capability);
+        }
+        if let Some(name) = self.name.as_deref() {
+            request = request.name(name);
+        }
         self.allow.iter().copied().fold(request, Request::allow)
     }
 }
@@ -85,7 +91,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     if global.json {
         let devices: Vec<_> = choice.devices.iter().copied().map(identity).collect();
         let considered = choice.considered.iter().map(|(device, hindrance)| {
-            json!({ "uuid": device.uuid, "label": device.label(), "taken": choice.takes(device), "reason": verdict(&choice, device, hindrance.as_ref()) })
+            json!({ "uuid": device.uuid, "label": device.label(), "taken": choice.takes(device), "reason": explanation(&choice, device, hindrance.as_ref()) })
         });
         output::answer(
             &inventory,
@@ -104,7 +110,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
             "{} {}: {}",
             device.label(),
             cell(device.name.as_ref()),
-            verdict(&choice, device, hindrance.as_ref())
+            explanation(&choice, device, hindrance.as_ref())
         ));
     }
     // A sick GPU that was passed over leaves the answer whole.
@@ -119,7 +125,7 @@ fn identity(device: &Gpu) -> Value {
     json!({ "uuid": device.uuid, "name": device.name, "cuda_ordinal": device.cuda_ordinal, "nvml_index": device.nvml_index })
 }
 
-fn verdict(choice: &Choice<'_>, device: &Gpu, hindrance: Option<&Hindrance>) -> String {
+fn explanation(choice: &Choice<'_>, device: &Gpu, hindrance: Option<&Hindrance>) -> String {
     let free = cell(device.metrics.integer(Metric::MemoryFree).map(|bytes| bytes >> 20));
     let busy = device
         .metrics

@@ -26,15 +26,14 @@ const MAIN_READINGS: &[Metric] = &[
 ];
 
 pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
-    let query = match (args.verbose, global.json) {
-        (true, _) => {
-            Query::new().properties(Detail::All).metrics(Metric::ALL.iter().copied()).cudart()
-        }
-        (false, true) => Query::new().properties(Detail::All),
-        (false, false) => Query::new().properties(Detail::Summary),
+    let query = if args.verbose {
+        let query = Query::new().properties(Detail::All).metrics(Metric::ALL.iter().copied());
+        query.cudart().topology().processes()
+    } else if global.json {
+        Query::new().properties(Detail::All).topology()
+    } else {
+        Query::new().properties(Detail::Summary)
     };
-    let query = if args.verbose || global.json { query.topology() } else { query };
-    let query = if args.verbose { query.processes() } else { query };
     let selectors = &args.devices.selectors;
     let inventory = match source::narrowed(global, query, selectors) {
         Ok(inventory) => inventory,
@@ -87,7 +86,7 @@ fn sheet(gpu: &Gpu, verbose: bool) -> String {
 
 fn add_details(sheet: &mut Sheet, gpu: &Gpu) {
     sheet.add(line("NUMA node", gpu.numa_node));
-    sheet.add(render::cpu::near(gpu));
+    sheet.add(render::cpu::affinity_lines(gpu));
     sheet.heading("  CUDA properties");
     // If CUDA gave nothing, every line would repeat the same reason.
     let cuda = &gpu.cuda;

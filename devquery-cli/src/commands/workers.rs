@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::args::{Devices, Global};
 use crate::exit::{self, Exit, Failure, Outcome};
-use crate::render::{inert, ordinal, table};
+use crate::render::{escape_controls, ordinal, table};
 use crate::{output, source};
 
 pub(crate) fn run(global: &Global, devices: &Devices) -> Outcome {
@@ -50,7 +50,11 @@ fn render(source: &Source, workers: &[Worker]) -> String {
         let cpus = if worker.cpus.is_empty() { "-".to_owned() } else { worker.cpus.to_string() };
         [number.to_string(), ordinal(worker.device), worker.uuid.to_string(), cpus]
     });
-    format!("{}\nSource: {}\n", table(["WORKER", "CUDA", "UUID", "CPUS"], rows), inert(source))
+    format!(
+        "{}\nSource: {}\n",
+        table(["WORKER", "CUDA", "UUID", "CPUS"], rows),
+        escape_controls(source)
+    )
 }
 
 fn warn(inventory: &Inventory, source: &Source, workers: &[Worker]) {

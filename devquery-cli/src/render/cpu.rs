@@ -2,7 +2,7 @@
 
 use devquery::{Cpu, CpuSet, Gpu};
 
-use super::{inert, units};
+use super::{escape_controls, units};
 
 pub(crate) fn line(cpu: &Cpu) -> String {
     let parts = [
@@ -10,7 +10,10 @@ pub(crate) fn line(cpu: &Cpu) -> String {
         cpu.logical_cores.get().map(|threads| format!("{threads} threads")),
         cpu.memory_bytes.value().map(units::gibibytes),
     ];
-    format!("CPU: {}\n", inert(parts.into_iter().flatten().collect::<Vec<_>>().join(", ")))
+    format!(
+        "CPU: {}\n",
+        escape_controls(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    )
 }
 
 pub(crate) fn list(cpus: &CpuSet) -> String {
@@ -18,7 +21,7 @@ pub(crate) fn list(cpus: &CpuSet) -> String {
 }
 
 /// The lines of a GPU's sheet about its CPUs.
-pub(crate) fn near(gpu: &Gpu) -> [(String, String); 2] {
+pub(crate) fn affinity_lines(gpu: &Gpu) -> [(String, String); 2] {
     [("Local CPUs", &gpu.cpus), ("Allowed local CPUs", &gpu.allowed_cpus)]
         .map(|(label, cpus)| (label.to_owned(), cpus.as_ref().map(list).to_string()))
 }

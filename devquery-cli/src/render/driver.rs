@@ -1,8 +1,10 @@
 //! The driver and its libraries.
 
+use std::iter;
+
 use devquery::{DriverInfo, Inventory, LibraryInfo, LibraryState};
 
-use super::inert;
+use super::escape_controls;
 use super::sheet::Sheet;
 
 pub(crate) fn line(driver: &DriverInfo) -> String {
@@ -11,7 +13,11 @@ pub(crate) fn line(driver: &DriverInfo) -> String {
         driver.cuda_version.get().map(|version| format!("CUDA {version}")),
     ];
     let parts: Vec<_> = parts.into_iter().flatten().collect();
-    if parts.is_empty() { String::new() } else { format!("Driver: {}\n", inert(parts.join(", "))) }
+    if parts.is_empty() {
+        String::new()
+    } else {
+        format!("Driver: {}\n", escape_controls(parts.join(", ")))
+    }
 }
 
 pub(crate) fn libraries(driver: &DriverInfo) -> String {
@@ -20,20 +26,20 @@ pub(crate) fn libraries(driver: &DriverInfo) -> String {
     for (name, library) in
         [("NVML", &driver.nvml), ("CUDA driver", &driver.cuda), ("CUDA runtime", &driver.runtime)]
     {
-        sheet.add(
-            library
-                .iter()
-                .flat_map(describe)
-                .enumerate()
-                .map(|(i, line)| (if i == 0 { name } else { "" }.to_owned(), line)),
-        );
+        // Only a library's first line has its name.
+        let labels = iter::once(name.to_owned()).chain(iter::repeat(String::new()));
+        sheet.add(labels.zip(library.iter().flat_map(describe)));
     }
     sheet.finish()
 }
 
 fn describe(library: &LibraryInfo) -> Vec<String> {
     let version = library.version.as_ref().map(|version| format!("version {version}"));
-    let summary = [Some(library.state.name().replace('_', " ")), version, library.path.clone()];
+    let state = match library.state {
+        LibraryState::NoDevice => "no device",
+        state => state.name(),
+    };
+    let summary = [Some(state.to_owned()), version, library.path.clone()];
     [summary.into_iter().flatten().collect::<Vec<_>>().join(", ")]
         .into_iter()
         .chain(library.error.iter().map(ToString::to_string))
@@ -42,7 +48,7 @@ fn describe(library: &LibraryInfo) -> Vec<String> {
 }
 
 /// The one line for a host on which nothing is broken and no GPU was found.
-pub(crate) fn absence(inventory: &Inventory) -> String {
+pub(crate) fn no_gpu_message(inventory: &Inventory) -> String {
     let libraries = || inventory.driver.nvml.iter().chain(&inventory.driver.cuda);
     let what = if libraries().any(|library| library.state == LibraryState::Ready) {
         "the NVIDIA driver lists no GPU"

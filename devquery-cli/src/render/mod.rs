@@ -14,14 +14,14 @@ use comfy_table::{CellAlignment, Table, presets};
 use devquery::{Gpu, Reading, Reason};
 
 /// Text that a terminal only displays: control and reordering characters become escapes.
-pub(crate) fn inert(text: impl Display) -> String {
+pub(crate) fn escape_controls(text: impl Display) -> String {
     let text = text.to_string();
-    if !text.contains(is_active) {
+    if !text.contains(is_terminal_control) {
         return text;
     }
     let mut safe = String::new();
     for c in text.chars() {
-        if is_active(c) {
+        if is_terminal_control(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);
@@ -31,7 +31,7 @@ pub(crate) fn inert(text: impl Display) -> String {
 }
 
 /// Whether a terminal acts on this character.
-pub(crate) fn is_active(c: char) -> bool {
+pub(crate) fn is_terminal_control(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -66,8 +66,10 @@ pub(crate) fn table<'a, Row: IntoIterator<Item = String>>(
     let mut table = Table::new();
     table
         .load_preset(presets::NOTHING)
-        .set_header(header.iter().map(|title| inert(title.trim_start_matches('>'))));
-    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(inert).collect::<Vec<_>>()));
+        .set_header(header.iter().map(|title| escape_controls(title.trim_start_matches('>'))));
+    table.add_rows(
+        rows.into_iter().map(|row| row.into_iter().map(escape_controls).collect::<Vec<_>>()),
+    );
     for (column, title) in table.column_iter_mut().zip(header) {
         column.set_padding((0, 2));
         if title.starts_with('>') {

@@ -12,7 +12,7 @@ const OPTIONAL: [&str; 2] = ["JOB", "CONTAINER"];
 const IDLE_BYTES: u64 = 1 << 20;
 const COMMAND_WIDTH: usize = 60;
 
-type Row = [String; HEADER.len()];
+type Cells = [String; HEADER.len()];
 
 /// A row for each process, for memory that none of them holds, and for a list that is unknown.
 pub(crate) fn table(devices: &[&Gpu]) -> String {
@@ -27,7 +27,7 @@ pub(crate) fn table(devices: &[&Gpu]) -> String {
     super::table(columns.iter().map(|&at| HEADER[at]), cells)
 }
 
-fn rows(device: &Gpu) -> Vec<Row> {
+fn rows(device: &Gpu) -> Vec<Cells> {
     let remark = |bytes, text| row(device, Reading::NotAsked, &Process::default(), bytes, text);
     let Some(processes) = device.processes.get() else {
         let reason = device.processes.as_ref().map(|_| "");
@@ -40,17 +40,23 @@ fn rows(device: &Gpu) -> Vec<Row> {
     listed.chain(rest.map(|bytes| remark(Reading::Value(bytes), "(unattributed)".into()))).collect()
 }
 
-fn row(device: &Gpu, pid: Reading<u32>, of: &Process, bytes: Reading<u64>, text: String) -> Row {
-    let job = of.slurm_job.get().map(u32::to_string);
-    let container = of.container.get().map(|id| id.chars().take(12).collect());
+fn row(
+    device: &Gpu,
+    pid: Reading<u32>,
+    process: &Process,
+    bytes: Reading<u64>,
+    text: String,
+) -> Cells {
+    let job = process.slurm_job.get().map(u32::to_string);
+    let container = process.container.get().map(|id| id.chars().take(12).collect());
     [
         device.label(),
         ordinal(device),
         cell(pid),
-        cell(of.user.as_ref()),
-        cell(pid.map(|_| kinds(of))),
+        cell(process.user.as_ref()),
+        cell(pid.map(|_| kinds(process))),
         memory(bytes),
-        cell(of.gpu_utilization_percent.map(|percent| format!("{percent}%"))),
+        cell(process.gpu_utilization_percent.map(|percent| format!("{percent}%"))),
         job.unwrap_or_else(|| "-".to_owned()),
         container.unwrap_or_else(|| "-".to_owned()),
         text,

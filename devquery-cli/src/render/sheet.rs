@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use devquery::Reading;
 
-use super::inert;
+use super::escape_controls;
 
 /// A label and its value.
 pub(crate) type Line = (String, String);
@@ -23,7 +23,7 @@ pub(crate) struct Sheet {
 
 impl Sheet {
     pub(crate) fn heading(&mut self, text: impl Display) {
-        let text = inert(text);
+        let text = escape_controls(text);
         self.indent = text.len() - text.trim_start().len() + 2;
         self.lines.push((text, None));
     }
@@ -33,7 +33,7 @@ impl Sheet {
         self.lines.extend(
             lines
                 .into_iter()
-                .map(|(label, value)| (format!("{indent}{label}"), Some(inert(value)))),
+                .map(|(label, value)| (format!("{indent}{label}"), Some(escape_controls(value)))),
         );
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use devquery::{Gpu, Inventory, Metric, MetricKind, Reading, Severity, Unit, Value};
 
 use crate::monitor::{failure, polled, stem};
-use crate::render::inert;
+use crate::render::escape_controls;
 
 /// `size` is about how long it will be.
 pub(super) fn page(sample: &Inventory, series: &[Series], took: Duration, size: usize) -> String {
@@ -30,7 +30,7 @@ fn identity(device: &Gpu) -> String {
 
 /// One label, after a comma.
 fn label(name: &str, value: impl Display) -> String {
-    let mut value = inert(value);
+    let mut value = escape_controls(value);
     if value.contains(['\\', '"']) {
         value = value.replace('\\', r"\\").replace('"', "\\\"");
     }

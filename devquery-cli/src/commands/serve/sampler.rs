@@ -28,9 +28,9 @@ impl<'a> Sampler<'a> {
         let (poller, mut seen) = (poller(global, metrics), Seen::default());
         let inventory = poller.inventory();
         output::demo_note(inventory);
-        seen.news(inventory).into_iter().for_each(output::note);
+        seen.record_new(inventory).into_iter().for_each(output::note);
         if inventory.gpus.is_empty() && inventory.problems.is_empty() {
-            output::note(render::driver::absence(inventory));
+            output::note(render::driver::no_gpu_message(inventory));
         }
         let series = metrics.iter().copied().map(Series::of).collect();
         Self {
@@ -54,7 +54,7 @@ impl<'a> Sampler<'a> {
         }
         let start = Instant::now();
         let sample = self.poller.sample();
-        self.seen.news(sample).into_iter().for_each(output::note);
+        self.seen.record_new(sample).into_iter().for_each(output::note);
         let page = exposition::page(sample, &self.series, start.elapsed(), self.last_size + 1024);
         self.last_size = page.len();
         page

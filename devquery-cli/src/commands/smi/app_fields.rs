@@ -14,13 +14,13 @@ pub(super) const COLUMNS: &[Column] = &[
     column(&["gpu_bus_id"], BUS_ID),
     column(&["gpu_serial"], Metric(devquery::Metric::Serial, Plain)),
     column(&["gpu_uuid"], UUID),
-    column(&["pid"], Other(|row| of(row, |app| Reading::Value(app.pid.into())), Plain)),
-    column(&["process_name", "name"], Other(|row| of(row, |app| text(app.name.as_ref())), Plain)),
+    column(&["pid"], Other(|row| process_field(row, |app| Reading::Value(app.pid.into())), Plain)),
+    column(&["process_name", "name"], Other(|row| process_field(row, |app| text(app.name.as_ref())), Plain)),
     column(&["used_gpu_memory", "used_memory"],
-        Other(|row| of(row, |app| app.memory_bytes.map(Value::from)), Mebibytes)),
+        Other(|row| process_field(row, |app| app.memory_bytes.map(Value::from)), Mebibytes)),
 ];
 
-fn of(row: &Row<'_>, read: fn(&Process) -> Reading<Value>) -> Reading<Value> {
+fn process_field(row: &Row<'_>, read: fn(&Process) -> Reading<Value>) -> Reading<Value> {
     row.process.map_or(Reading::NotAsked, read)
 }
 

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use devquery::{Gpu, Inventory, Metric, Process, Reading, Reason, Value};
 
-use crate::render::{inert, units};
+use crate::render::{escape_controls, units};
 
 /// What one line is about.
 pub(super) struct Row<'a> {
@@ -97,12 +97,12 @@ pub(super) fn help(table: &[Column]) -> String {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Format {
+pub(super) struct CsvFormat {
     header: bool,
     units: bool,
 }
 
-impl FromStr for Format {
+impl FromStr for CsvFormat {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -116,7 +116,7 @@ impl FromStr for Format {
     }
 }
 
-impl Format {
+impl CsvFormat {
     /// The header keeps its units even under `nounits`.
     pub(super) fn header(self, columns: &[&Column]) -> String {
         let title = |column: &&Column| match column.style().unit() {
@@ -139,7 +139,9 @@ impl Format {
         match (reading, style.unit().filter(|_| self.units)) {
             (Reading::Value(value), Some(unit)) => format!("{} {unit}", style.write(&value)),
             // With no quoting, a comma in a name would start another cell.
-            (Reading::Value(value), None) => inert(style.write(&value)).replace(',', r"\u{2c}"),
+            (Reading::Value(value), None) => {
+                escape_controls(style.write(&value)).replace(',', r"\u{2c}")
+            }
             (Reading::Unavailable(Reason::NoPermission), _) => {
                 "[Insufficient Permissions]".to_owned()
             }

@@ -136,7 +136,7 @@ fn bits(mask: &Value) -> String {
 }
 
 fn compute_mode(mode: &Value) -> String {
-    reword(
+    to_smi_word(
         mode,
         &[
             ("default", "Default"),
@@ -148,14 +148,18 @@ fn compute_mode(mode: &Value) -> String {
 }
 
 fn fabric_state(state: &Value) -> String {
-    reword(state, &[("not_started", "Not Started"), ("in_progress", "In Progress")], "Completed")
+    to_smi_word(
+        state,
+        &[("not_started", "Not Started"), ("in_progress", "In Progress")],
+        "Completed",
+    )
 }
 
 fn fabric_status(state: &Value) -> String {
-    reword(state, &[("completed", "Success"), ("failed", "[Unknown Error]")], "N/A")
+    to_smi_word(state, &[("completed", "Success"), ("failed", "[Unknown Error]")], "N/A")
 }
 
-fn reword(value: &Value, words: &[(&str, &str)], otherwise: &str) -> String {
+fn to_smi_word(value: &Value, words: &[(&str, &str)], otherwise: &str) -> String {
     let name = value.to_string();
     words.iter().find(|(ours, _)| *ours == name).map_or(otherwise, |(_, theirs)| theirs).to_owned()
 }

@@ -4,13 +4,22 @@ use std::fmt::Write;
 
 use devquery::Gpu;
 
-use crate::render::inert;
+use crate::render::escape_controls;
 
 pub(super) fn write(gpu: &Gpu, text: &mut String) {
-    let _ = writeln!(text, "GPU {}: {} (UUID: {})", gpu.nvml_index, inert(&gpu.name), gpu.uuid);
+    let _ = writeln!(
+        text,
+        "GPU {}: {} (UUID: {})",
+        gpu.nvml_index,
+        escape_controls(&gpu.name),
+        gpu.uuid
+    );
     for slice in &gpu.mig {
-        let (profile, index, uuid) =
-            (inert(&slice.mig_profile), slice.mig_index.unwrap_or(0), slice.uuid.to_string());
+        let (profile, index, uuid) = (
+            escape_controls(&slice.mig_profile),
+            slice.mig_index.unwrap_or(0),
+            slice.uuid.to_string(),
+        );
         // The drivers that use the long UUIDs do not pad.
         let (name_width, index_width) = if uuid.starts_with("MIG-GPU-") { (0, 0) } else { (11, 2) };
         let _ = writeln!(

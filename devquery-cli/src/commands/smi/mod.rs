@@ -14,9 +14,9 @@ use devquery::{ErrorKind, Gpu, Inventory, Metric, Query, Severity, Ticker};
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
-use crate::render::inert;
+use crate::render::escape_controls;
 use crate::{output, source};
-use csv::{Column, Format, Row};
+use csv::{Column, CsvFormat, Row};
 use failure::{
     BAD_ARGUMENT, GPU_LOST, NO_DEVICES, NO_PERMISSION, NOT_FOUND, OTHER, failure_to_start,
 };
@@ -42,7 +42,7 @@ pub(crate) struct Args {
     help_query_compute_apps: bool,
     /// csv[,noheader][,nounits]
     #[arg(long, default_value = "csv")]
-    format: Format,
+    format: CsvFormat,
     /// Only these GPUs: NVML indices, serials, UUIDs or PCI addresses
     #[arg(short, long = "id", value_name = "ID", value_delimiter = ',')]
     id: Vec<String>,
@@ -54,27 +54,28 @@ pub(crate) struct Args {
     loop_ms: Option<u32>,
 }
 
-/// Respells nvidia-smi's `-lms`, which a getopt parser would read as `-l ms`.
-pub(crate) fn respell(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    arguments.scan((false, false), |(in_smi, ended), argument| {
-        *ended |= argument == "--" || argument == "run";
-        *in_smi |= argument == "smi";
-        let value = argument
-            .to_str()
-            .and_then(|text| text.strip_prefix("-lms"))
-            .filter(|_| *in_smi && !*ended);
-        Some(value.map_or_else(|| argument.clone(), |value| format!("--loop-ms{value}").into()))
-    })
+/// Rewrites nvidia-smi's `-lms` as `--loop-ms`, since a getopt parser would read it as `-l ms`.
+pub(crate) fn expand_lms_flag(arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let mut arguments: Vec<_> = arguments.collect();
+    let ours = arguments.iter_mut().take_while(|argument| *argument != "--" && *argument != "run");
+    for argument in ours.skip_while(|argument| *argument != "smi") {
+        if let Some(value) = argument.to_str().and_then(|text| text.strip_prefix("-lms")) {
+            *argument = format!("--loop-ms{value}").into();
+        }
+    }
+    arguments
 }
 
 pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
-    let (table, names) = match (&args.query_gpu, &args.query_compute_apps) {
-        _ if args.help_query_gpu => return print(&csv::help(gpu_fields::COLUMNS), Exit::ANSWERED),
-        _ if args.help_query_compute_apps => {
-            return print(&csv::help(app_fields::COLUMNS), Exit::ANSWERED);
-        }
-        (Some(names), _) => (gpu_fields::COLUMNS, Some(names)),
-        (_, names) => (app_fields::COLUMNS, names.as_ref()),
+    if args.help_query_gpu {
+        return print(&csv::help(gpu_fields::COLUMNS), Exit::ANSWERED);
+    }
+    if args.help_query_compute_apps {
+        return print(&csv::help(app_fields::COLUMNS), Exit::ANSWERED);
+    }
+    let (table, names) = match &args.query_gpu {
+        Some(names) => (gpu_fields::COLUMNS, Some(names)),
+        None => (app_fields::COLUMNS, args.query_compute_apps.as_ref()),
     };
     let columns = match names.map_or(Ok(Vec::new()), |names| csv::choose(table, names)) {
         Ok(columns) => columns,
@@ -83,7 +84,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
                 "devquery reads only some of nvidia-smi's fields; --help-query-gpu lists them",
             );
             return print(
-                &format!("Field \"{}\" is not a valid field to query.\n\n", inert(name)),
+                &format!("Field \"{}\" is not a valid field to query.\n\n", escape_controls(name)),
                 BAD_ARGUMENT,
             );
         }
@@ -115,7 +116,9 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     let mut reported = Vec::new();
     output::demo_note(poller.inventory());
     loop {
-        ticker.as_mut().map(Ticker::wait);
+        if let Some(ticker) = &mut ticker {
+            ticker.wait();
+        }
         let inventory = poller.sample();
         let Some(gpus) = choose(inventory, &ids) else { return print(NO_DEVICES, NOT_FOUND) };
         gpus.iter().for_each(|gpu| write_gpu(args, &columns, inventory, gpu, &mut text));

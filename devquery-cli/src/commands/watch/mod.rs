@@ -92,13 +92,13 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
         if monitor::polled(sample).any(|device| monitor::failure(device).is_some()) {
             exit = exit.max(Exit::PARTIAL);
         }
-        let news = seen.news(sample);
+        let new_problems = seen.record_new(sample);
         if let Some(screen) = &mut screen {
-            screen.report(&news, exit)?;
+            screen.report(&new_problems, exit)?;
             screen.draw(&view.frame(sample, &time, screen::size()))?;
             continue;
         }
-        news.into_iter().for_each(output::note);
+        new_problems.into_iter().for_each(output::note);
         match format {
             Format::Table => records::table(sample, &time, &metrics)?,
             Format::Csv => records::csv(sample, &time, &metrics)?,

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::monitor::{failure, polled};
 use crate::output;
-use crate::render::{self, cell, inert};
+use crate::render::{self, cell, escape_controls};
 
 pub(super) fn csv_header(metrics: &[Metric]) -> io::Result<()> {
     let names = metrics.iter().map(|metric| metric.name());
@@ -30,7 +30,9 @@ pub(super) fn csv(sample: &Inventory, time: &str, metrics: &[Metric]) -> io::Res
         writer.write_field(device.uuid.get().map(Uuid::to_string).unwrap_or_default())?;
         writer.write_field(device.label())?;
         for &metric in metrics {
-            writer.write_field(device.metrics.get(metric).get().map(inert).unwrap_or_default())?;
+            writer.write_field(
+                device.metrics.get(metric).get().map(escape_controls).unwrap_or_default(),
+            )?;
         }
         writer
             .write_record([failure(device).or(device.uuid.reason()).map_or("ok", Reason::name)])?;
@@ -39,7 +41,7 @@ pub(super) fn csv(sample: &Inventory, time: &str, metrics: &[Metric]) -> io::Res
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct JsonRecord<'a> {
     time: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     demo: bool,
@@ -56,7 +58,7 @@ pub(super) fn jsonl(sample: &Inventory, time: &str) -> io::Result<()> {
     for device in polled(sample) {
         let reasons = device.metrics.iter().map(|(metric, value)| (metric.name(), value.reason()));
         let reasons = reasons.chain([("uuid", device.uuid.reason())]);
-        lines += &serde_json::to_string(&Line {
+        lines += &serde_json::to_string(&JsonRecord {
             time,
             demo: sample.demo,
             uuid: device.uuid.value(),
@@ -67,7 +69,7 @@ pub(super) fn jsonl(sample: &Inventory, time: &str) -> io::Result<()> {
         })?;
         lines.push('\n');
     }
-    output::text(&output::escape_active(&lines))
+    output::text(&output::escape_json_controls(&lines))
 }
 
 pub(super) fn table(sample: &Inventory, time: &str, metrics: &[Metric]) -> io::Result<()> {

@@ -17,7 +17,7 @@ const ERASE_LINE_END: &str = "\x1b[K";
 const ERASE_BELOW: &str = "\x1b[J";
 
 #[derive(Clone, Copy)]
-pub(super) enum Style {
+pub(super) enum LineStyle {
     Plain,
     Heading,
     Failed,
@@ -69,10 +69,10 @@ impl Screen {
         Ok(())
     }
 
-    pub(super) fn draw(&mut self, lines: &[(Style, String)]) -> io::Result<()> {
-        let paint = |(style, line): &(Style, String)| match style {
-            Style::Heading if self.colour => format!("\x1b[1m{line}\x1b[0m"),
-            Style::Failed if self.colour => format!("\x1b[31m{line}\x1b[0m"),
+    pub(super) fn draw(&mut self, lines: &[(LineStyle, String)]) -> io::Result<()> {
+        let paint = |(style, line): &(LineStyle, String)| match style {
+            LineStyle::Heading if self.colour => format!("\x1b[1m{line}\x1b[0m"),
+            LineStyle::Failed if self.colour => format!("\x1b[31m{line}\x1b[0m"),
             _ => line.clone(),
         };
         let lines: Vec<_> = lines.iter().map(|line| paint(line) + ERASE_LINE_END).collect();

@@ -6,9 +6,9 @@ use std::time::Duration;
 use devquery::{Gpu, Inventory, Metric, Reading, Unit};
 
 use super::DEFAULT_METRICS;
-use super::screen::{Size, Style};
+use super::screen::{LineStyle, Size};
 use crate::monitor::{failure, polled, stem};
-use crate::render::{self, cell, inert, units};
+use crate::render::{self, cell, escape_controls, units};
 
 const BAR: usize = 5;
 const NAME: usize = 14;
@@ -33,7 +33,7 @@ impl<'a> View<'a> {
         sample: &Inventory,
         time: &str,
         size: Size,
-    ) -> Vec<(Style, String)> {
+    ) -> Vec<(LineStyle, String)> {
         let mut devices: Vec<_> = polled(sample).collect();
         for device in &devices {
             let history = self.histories.entry(device.label()).or_default();
@@ -41,40 +41,46 @@ impl<'a> View<'a> {
             history.truncate(LONGEST_HISTORY);
         }
         let problems = sample.problems.iter().take(3);
-        let mut footer: Vec<_> = problems.map(|problem| (Style::Failed, inert(problem))).collect();
+        let mut footer: Vec<_> =
+            problems.map(|problem| (LineStyle::Failed, escape_controls(problem))).collect();
         let room = size.rows.saturating_sub(2 + footer.len());
         if devices.len() > room {
             let left_out = leave_out(&mut devices, room.saturating_sub(1));
             footer.insert(
                 0,
-                (Style::Plain, format!("{left_out} more do not fit; name a DEVICE to see it")),
+                (LineStyle::Plain, format!("{left_out} more do not fit; name a DEVICE to see it")),
             );
         }
 
-        let source = match sample.demo {
-            true => "Demo: a built-in sample host".to_owned(),
-            false => format!("Driver {}", cell(sample.driver.version.as_ref())),
+        let source = if sample.demo {
+            "Demo: a built-in sample host".to_owned()
+        } else {
+            format!("Driver {}", cell(sample.driver.version.as_ref()))
         };
         let title = format!("{source}  {time}  every {:?}", self.interval);
-        let styles =
-            devices.iter().map(|device| failure(device).map_or(Style::Plain, |_| Style::Failed));
+        let styles = devices
+            .iter()
+            .map(|device| failure(device).map_or(LineStyle::Plain, |_| LineStyle::Failed));
         let rows =
-            [Style::Heading].into_iter().chain(styles).zip(self.table(&devices, size.columns));
-        let lines = [(Style::Plain, inert(title))].into_iter().chain(rows).chain(footer);
+            [LineStyle::Heading].into_iter().chain(styles).zip(self.table(&devices, size.columns));
+        let lines =
+            [(LineStyle::Plain, escape_controls(title))].into_iter().chain(rows).chain(footer);
         lines.take(size.rows).map(|(style, line)| (style, clip(line, size.columns))).collect()
     }
 
     /// The heading and the rows. The history has the columns that the readings leave.
     fn table(&self, devices: &[&Gpu], columns: usize) -> Vec<String> {
         let overview = self.metrics == DEFAULT_METRICS;
-        let titles: Vec<_> = match overview {
-            true => [">MEMORY GiB", ">TEMP", ">POWER", ">LOAD"].map(String::from).into(),
-            false => self.metrics.iter().map(|&m| format!(">{}", stem(m).to_uppercase())).collect(),
+        let titles: Vec<_> = if overview {
+            [">MEMORY GiB", ">TEMP", ">POWER", ">LOAD"].map(String::from).into()
+        } else {
+            self.metrics.iter().map(|&metric| format!(">{}", stem(metric).to_uppercase())).collect()
         };
         let rows = devices.iter().map(|device| {
-            let readings = match overview {
-                true => summary(device).into(),
-                false => self.metrics.iter().map(|&m| reading(device, m)).collect::<Vec<_>>(),
+            let readings: Vec<_> = if overview {
+                summary(device).into()
+            } else {
+                self.metrics.iter().map(|&metric| reading(device, metric)).collect()
             };
             identity(device).into_iter().chain(readings)
         });
@@ -114,7 +120,7 @@ fn identity(device: &Gpu) -> [String; 2] {
         })),
     };
     let ordinal = device.cuda_ordinal.get().map(|ordinal| format!("cuda:{ordinal}"));
-    [ordinal.unwrap_or_else(|| device.label()), clip(inert(name), NAME)]
+    [ordinal.unwrap_or_else(|| device.label()), clip(escape_controls(name), NAME)]
 }
 
 fn summary(device: &Gpu) -> [String; 4] {
