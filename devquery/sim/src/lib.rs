@@ -17,6 +17,7 @@
 mod driver;
 mod host;
 mod ledger;
+mod revision;
 mod stage;
 
 pub use host::{

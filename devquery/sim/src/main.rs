@@ -1,11 +1,15 @@
 //! Runs a command on a simulated host.
 
+mod follow;
+
 use std::{
     ffi::OsString,
     io::ErrorKind,
     os::unix::process::ExitStatusExt,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Child, ExitCode, ExitStatus},
+    sync::mpsc,
+    thread,
 };
 
 use anyhow::{Result, ensure};
@@ -23,6 +27,9 @@ use signal_hook::{
 /// cannot be staged.
 #[derive(Parser)]
 struct Arguments {
+    /// Apply the host file again whenever it is saved
+    #[arg(long)]
+    follow: bool,
     /// A host file, or the name of a built-in host
     #[arg(long_help = format!("A host file, or one of: {}", host_names()))]
     host: PathBuf,
@@ -42,14 +49,20 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<u8> {
-    let host = find_host(&arguments.host)?;
+    let host = find_host(arguments)?;
     // Outliving these signals is what gets the staged folder removed.
     let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
     let sim = host.try_stage()?;
     let program = &arguments.command[0];
     match sim.command(program).args(&arguments.command[1..]).spawn() {
         Ok(child) => {
-            let status = wait(child, signals)?;
+            let status = thread::scope(|scope| {
+                let (_running, stop) = mpsc::channel();
+                if arguments.follow {
+                    scope.spawn(|| follow::run(&sim, &arguments.host, stop));
+                }
+                wait(child, signals)
+            })?;
             let code = status.code().or(status.signal().map(|signal| 128 + signal));
             Ok(code.unwrap_or(1) as u8)
         }
@@ -60,8 +73,9 @@ fn run(arguments: &Arguments) -> Result<u8> {
     }
 }
 
-fn find_host(host: &Path) -> Result<Host> {
+fn find_host(Arguments { host, follow, .. }: &Arguments) -> Result<Host> {
     if let Some(name) = Host::names().find(|name| host.as_os_str() == *name) {
+        ensure!(!follow, "--follow needs a file, and {name:?} is a built-in host");
         return Ok(Host::named(name));
     }
     ensure!(host.exists(), "{host:?} is neither a file nor one of: {}", host_names());

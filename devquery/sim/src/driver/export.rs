@@ -10,6 +10,16 @@ use nvml_sys::nvmlReturn_t;
 
 use super::{Library, machine::Machine};
 
+/// The first value if there is one, and otherwise the second.
+macro_rules! given_or {
+    ($given:literal, $default:expr) => {
+        $given
+    };
+    (, $default:expr) => {
+        $default
+    };
+}
+
 /// Defines driver functions, and lists them in the module's `SYMBOLS`.
 ///
 /// The first parameter names the [`Machine`]; the rest follow the C declaration, and must be
@@ -25,7 +35,7 @@ macro_rules! exports {
         pub(super) const SYMBOLS: &[$crate::driver::symbol::Symbol] = &[$(
             $crate::driver::symbol::Symbol {
                 name: stringify!($name),
-                versions: [$($since,)? 0][0]..[$($until,)? u32::MAX][0],
+                versions: given_or!($($since)?, 0)..given_or!($($until)?, u32::MAX),
                 argument_bytes: &[$(size_of::<$type>()),*],
                 result_bytes: size_of::<<$reply as $crate::driver::export::Reply>::C>(),
             }
@@ -43,10 +53,11 @@ macro_rules! exports {
                 // from `SYMBOLS`.
                 #[unsafe(export_name = concat!("devquery_sim_", stringify!($name)))]
                 extern "C" fn entry(
-                    machine: &'static Machine,
+                    client: &'static $crate::driver::client::Client,
                     slot: usize,
                     $($argument: $type),*
                 ) -> <$reply as Reply>::C {
+                    let machine = client.machine();
                     let gpu = None$(.or_else(|| Argument::gpu(&$argument, machine)))*;
                     let _visit = machine.enter(slot);
                     let injected = machine.record(slot, gpu);
@@ -64,7 +75,7 @@ macro_rules! plain_arguments {
 
 /// A parameter of an exported function.
 pub(super) trait Argument {
-    /// The GPU that it names, for call counts and faults.
+    /// The position in the current host of the GPU that it names, for call counts and faults.
     fn gpu(&self, _: &Machine) -> Option<usize> {
         None
     }

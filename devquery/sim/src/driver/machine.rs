@@ -1,88 +1,60 @@
-//! The state of one staged host in one process.
+//! One revision of a staged host, in one process.
 
-use std::{
-    ffi::OsStr,
-    fs,
-    os::unix::ffi::OsStrExt,
-    path::{Path, PathBuf},
-    process,
-    sync::{LazyLock, Mutex, PoisonError, atomic::Ordering::Relaxed},
-    time::Duration,
-};
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
 use anyhow::Result;
 
 use super::{
-    Library, SYMBOLS, cuda,
-    device::Device,
+    Library, SYMBOLS,
+    client::Client,
+    cuda,
+    device::{Device, DeviceId},
     export::{Argument, Refusal, Status},
-    fork, garble, misbehave, nvml,
-    overlap::{Inside, Visit},
+    garble, misbehave, nvml,
+    overlap::Visit,
     pointer::Text,
     stub,
 };
-use crate::{
-    Host,
-    host::PciAddress,
-    ledger::{Cursor, Ledger},
-};
+use crate::{Host, host::PciAddress, ledger::Cursor, revision::Revision};
 
-/// The staged [`Host`], with its models resolved.
-pub(crate) const HOST_FILE: &str = "host.json";
-
-/// Shared by the libraries of one staged host, and by no others.
+/// The host as a call sees it, from its start to its end.
 pub(super) struct Machine {
+    pub client: &'static Client,
+    pub revision: &'static Revision,
     pub host: &'static Host,
-    /// The GPUs, in NVML's order.
+    /// The GPUs, in the host's order.
     pub devices: &'static [Device],
     pub slices: &'static [Device],
-    pub cuda: cuda::State,
-    pub nvml: nvml::State,
-    folder: PathBuf,
-    ledger: Ledger,
-    inside: Inside,
-}
-
-/// Each shim calls this as it is loaded.
-#[allow(unsafe_code)]
-// SAFETY: the prefix is this crate's own, and `shim.c` has the same declaration.
-#[unsafe(no_mangle)]
-extern "C" fn devquery_sim_open(folder: Text) -> &'static Machine {
-    static MACHINES: Mutex<Vec<&Machine>> = Mutex::new(Vec::new());
-
-    fork::watch();
-    let folder = Path::new(OsStr::from_bytes(folder.bytes().unwrap_or_default()));
-    let mut machines = MACHINES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(machine) = machines.iter().find(|machine| machine.folder == folder) {
-        return machine;
-    }
-    let machine = Machine::load(folder).unwrap_or_else(|error| {
-        // A constructor has no way to fail the load.
-        eprintln!("devquery-sim: cannot read the host staged in {folder:?}: {error:#}");
-        process::abort()
-    });
-    let machine = Box::leak(Box::new(machine));
-    machines.push(machine);
-    machine
+    pub cuda: &'static cuda::State,
+    pub nvml: &'static nvml::State,
+    /// By [`Library`], or 0 for one that this process has never seen.
+    versions: [u32; Library::ALL.len()],
 }
 
 impl Machine {
-    fn load(folder: &Path) -> Result<Self> {
-        let host = serde_json::from_slice(&fs::read(folder.join(HOST_FILE))?)?;
-        let host: &Host = Box::leak(host);
-        let (devices, slices) = Device::all(host)?.leak().split_at(host.gpus.len());
-        // Built now, so that no call has to allocate it.
-        LazyLock::force(&SYMBOLS);
-        Ok(Self {
-            host,
-            devices,
-            slices,
-            cuda: cuda::State::default(),
-            nvml: nvml::State::default(),
-            folder: folder.to_owned(),
-            ledger: Ledger::open(folder, host)?,
-            inside: Inside::default(),
-        })
+    pub(super) fn new(
+        client: &'static Client,
+        revision: &'static Revision,
+        previous: Option<&Self>,
+    ) -> Result<Self> {
+        let host = &revision.host;
+        let (devices, slices) = Device::all(revision)?.leak().split_at(host.gpus.len());
+        // A library that is loaded goes on working after its file is removed.
+        let versions = Library::ALL.map(|library| {
+            library.version(host).or(previous.map(|machine| machine.version(library))).unwrap_or(0)
+        });
+        let (cuda, nvml) = (&client.cuda, &client.nvml);
+        Ok(Self { client, revision, host, devices, slices, cuda, nvml, versions })
+    }
+
+    /// The GPU or slice with this id, unless it has gone.
+    pub(super) fn find(&self, id: DeviceId) -> Option<&'static Device> {
+        self.all().find(|device| device.id == id)
+    }
+
+    /// What has become of a device of any revision, unless it has gone.
+    pub(super) fn updated(&self, device: &'static Device) -> Option<&'static Device> {
+        if device.revision == self.revision.number { Some(device) } else { self.find(device.id) }
     }
 
     /// The GPUs, and then their slices.
@@ -96,14 +68,19 @@ impl Machine {
         self.slices.iter().filter(move |slice| slice.index == index)
     }
 
+    /// See [`Library::version`]. It is 0 without that library.
+    pub(super) fn version(&self, library: Library) -> u32 {
+        self.versions[library as usize]
+    }
+
     /// The version of libcuda, or 0 without one.
     pub(super) fn cuda_version(&self) -> u32 {
-        Library::Cuda.version(self.host).unwrap_or(0)
+        self.version(Library::Cuda)
     }
 
     /// The driver branch, or 0 without NVML.
     pub(super) fn branch(&self) -> u32 {
-        Library::Nvml.version(self.host).unwrap_or(0)
+        self.version(Library::Nvml)
     }
 
     pub(super) fn is_stub(&self) -> bool {
@@ -112,37 +89,38 @@ impl Machine {
 
     /// The time since staging.
     pub(super) fn age(&self) -> Duration {
-        self.ledger.age()
+        self.client.ledger.age()
     }
 
     /// Counts a read of something scripted, and gives the number of those before it.
     pub(super) fn advance(&self, device: &Device, cursor: Cursor) -> u64 {
-        self.ledger.cursor(device.index, cursor).fetch_add(1, Relaxed)
+        self.client.ledger.cursor(device.id.gpu, cursor).fetch_add(1, Relaxed)
     }
 
     pub(super) fn count_ambiguous_field(&self) {
-        self.ledger.ambiguous_fields().fetch_add(1, Relaxed);
+        self.client.ledger.ambiguous_fields().fetch_add(1, Relaxed);
     }
 
     /// Counts a call that overlaps another of its kind. The result must last as long as the call.
     pub(super) fn enter(&self, slot: usize) -> Option<Visit<'_>> {
-        let visit = self.inside.enter(SYMBOLS[slot].name)?;
-        self.ledger.overlaps().fetch_add(visit.overlaps.into(), Relaxed);
+        let visit = self.client.inside.enter(SYMBOLS[slot].name)?;
+        self.client.ledger.overlaps().fetch_add(visit.overlaps.into(), Relaxed);
         Some(visit)
     }
 
     /// Counts a call and acts out the faults that are due. Returns the first code among them.
     pub(super) fn record(&self, slot: usize, gpu: Option<usize>) -> Option<u32> {
-        self.ledger.calls(slot, gpu).fetch_add(1, Relaxed);
+        self.client.ledger.calls(slot, gpu).fetch_add(1, Relaxed);
         garble::clear();
         if self.is_stub() {
             return stub::answer(SYMBOLS[slot]);
         }
-        if self.ledger.healed().load(Relaxed) != 0 {
+        if self.client.ledger.healed().load(Relaxed) != 0 {
             return None;
         }
-        let mut code = self.ledger.injected(slot, gpu);
-        for (fault, matches) in self.host.faults.iter().zip(self.ledger.fault_matches()) {
+        let mut code = self.client.ledger.injected(slot, gpu);
+        for (fault, &id) in self.host.faults.iter().zip(&self.revision.fault_ids.current) {
+            let matches = self.client.ledger.fault_matches(id);
             if fault.matches(SYMBOLS[slot].name, gpu) && fault.is_due(matches.fetch_add(1, Relaxed))
             {
                 misbehave::act(fault);
@@ -159,15 +137,14 @@ impl Machine {
 pub(super) struct BusId(Text);
 
 impl BusId {
-    /// An error if the text is malformed, and `None` if no GPU is there.
-    pub(super) fn find<'a>(&self, machine: &'a Machine) -> Status<Option<&'a Device>> {
-        let address = PciAddress::parse(self.0.read()?).ok_or(Refusal::Invalid)?;
-        Ok(machine.devices.iter().find(|device| device.address == address))
+    pub(super) fn address(&self) -> Status<PciAddress> {
+        PciAddress::parse(self.0.read()?).ok_or(Refusal::Invalid)
     }
 }
 
 impl Argument for BusId {
     fn gpu(&self, machine: &Machine) -> Option<usize> {
-        Some(self.find(machine).ok()??.index)
+        let address = self.address().ok()?;
+        machine.devices.iter().position(|device| device.address == address)
     }
 }

@@ -7,10 +7,12 @@ mod export;
 #[macro_use]
 mod names;
 
+mod client;
 mod cuda;
 mod device;
 mod fork;
 mod garble;
+mod latest;
 mod machine;
 mod misbehave;
 mod nvml;
@@ -20,7 +22,6 @@ mod runtime;
 mod stub;
 mod symbol;
 
-pub(crate) use machine::HOST_FILE;
 pub(crate) use symbol::{Library, SYMBOLS, check_pattern, matches};
 
 /// What every file of exported functions needs.

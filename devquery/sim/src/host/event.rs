@@ -1,7 +1,8 @@
-//! Scripted events.
+//! Events, scripted or raised.
 
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// Something that happens to a GPU, once for each event set that registers for it.
@@ -35,5 +36,10 @@ impl Event {
     #[must_use]
     pub fn after(self, after: Duration) -> Self {
         Self { after, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(self.kind.is_power_of_two(), "event kind {:#x} is not one bit", self.kind);
+        Ok(())
     }
 }

@@ -191,9 +191,14 @@ impl Gpu {
             .with_context(|| format!("{:?} is not GPU- and 8-4-4-4-12 hex digits", self.uuid))
     }
 
+    /// Its MIG devices.
+    pub(crate) fn slices(&self) -> &[Slice] {
+        self.mig.as_ref().map_or(&[], |mig| &mig.slices)
+    }
+
     /// The MIG device with this index.
     pub(crate) fn slice(&self, index: u32) -> Option<&Slice> {
-        self.mig.as_ref()?.slices.iter().find(|slice| slice.index == index)
+        self.slices().iter().find(|slice| slice.index == index)
     }
 
     pub(super) fn check(&self, earlier: &[Gpu]) -> Result<()> {
@@ -205,9 +210,7 @@ impl Gpu {
         }
         self.memory.as_ref().map_or(Ok(()), Memory::check)?;
         self.mig.as_ref().map_or(Ok(()), Mig::check)?;
-        for event in &self.events {
-            ensure!(event.kind.is_power_of_two(), "event kind {:#x} is not one bit", event.kind);
-        }
+        self.events.iter().try_for_each(Event::check)?;
         for link in &self.nvlinks {
             PciAddress::of(&link.address)?;
         }

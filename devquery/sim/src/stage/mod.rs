@@ -1,32 +1,33 @@
 //! Turns a [`Host`] into files.
 
+mod change;
+mod layout;
 mod pci;
 mod processes;
 mod shim;
 mod sysroot;
 mod system;
 mod tree;
+mod update;
 
 use std::{
     env,
     ffi::{OsStr, OsString},
-    fs, iter,
+    iter,
     path::PathBuf,
     process::Command,
-    sync::atomic::Ordering::Relaxed,
+    sync::{Mutex, MutexGuard, PoisonError, atomic::Ordering::Relaxed},
 };
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use self::change::Current;
 use crate::{
-    Fault, Host, Platform,
+    Host,
     driver::{self, Library, SYMBOLS},
     ledger::Ledger,
 };
-
-/// Where WSL2 keeps the driver's libraries, below the sysroot.
-const WSL_LIBRARIES: &str = "usr/lib/wsl/lib";
 
 /// A staged host: its libraries and file tree in a temporary folder, removed on drop.
 #[derive(Debug)]
@@ -34,6 +35,7 @@ pub struct Sim {
     host: Host,
     folder: TempDir,
     ledger: Ledger,
+    current: Mutex<Current>,
 }
 
 /// How often one function was called about one GPU.
@@ -41,7 +43,8 @@ pub struct Sim {
 pub struct CallCount {
     /// The exported symbol.
     pub function: &'static str,
-    /// The position in [`Host::gpus`] of the first GPU that the arguments named.
+    /// The position in [`Host::gpus`] of the first GPU that the arguments named, at the time of
+    /// the call. It is `None` too if that GPU had gone.
     pub gpu: Option<usize>,
     /// The number of calls, failed ones too.
     pub count: u64,
@@ -65,29 +68,14 @@ impl Host {
     pub fn try_stage(&self) -> Result<Sim> {
         self.check()?;
         let folder = TempDir::with_prefix("devquery-sim-").context("cannot create a folder")?;
-        fs::write(folder.path().join(driver::HOST_FILE), serde_json::to_vec(self)?)?;
-        let sim = Sim {
-            ledger: Ledger::open(folder.path(), self).context("cannot map the call counters")?,
-            host: self.clone(),
-            folder,
-        };
-        sysroot::write(self, &sim.sysroot()).context("cannot write the file tree")?;
-        fs::create_dir(sim.library_dir())?;
-        if self.platform == Platform::Wsl2 {
-            fs::create_dir_all(sim.sysroot().join(WSL_LIBRARIES))?;
-            sim.shadow_nvml()?;
-        }
-        for library in Library::ALL {
-            if library.version(self).is_some() {
-                fs::write(sim.path(library), shim::build(self, library, sim.folder.path())?)?;
-            }
-        }
-        Ok(sim)
+        let ledger = Ledger::open(folder.path()).context("cannot map the call counters")?;
+        let current = Mutex::new(Current::stage(self, folder.path())?);
+        Ok(Sim { host: self.clone(), folder, ledger, current })
     }
 }
 
 impl Sim {
-    /// The host that was staged.
+    /// The host as it was first staged. It does not follow a [`change`](Self::change).
     pub fn host(&self) -> &Host {
         &self.host
     }
@@ -109,18 +97,19 @@ impl Sim {
 
     /// The folder that is put on the library path. On WSL2 the working driver is not there.
     pub fn library_dir(&self) -> PathBuf {
-        self.folder.path().join("lib")
+        self.folder.path().join(layout::LIBRARIES)
     }
 
     /// The folder that holds `sys`, `proc` and `dev`.
     pub fn sysroot(&self) -> PathBuf {
-        self.folder.path().join("root")
+        self.folder.path().join(layout::SYSROOT)
     }
 
     /// A command that runs on this host, free of inherited `CUDA_*` and `DEVQUERY_*` variables.
     ///
     /// The system's loader finds the staged libraries. For one that the host lacks, devquery is
-    /// pointed at the absent path, so that it cannot pick up a real one.
+    /// pointed at the absent path, so that it cannot pick up a real one. If a
+    /// [`change`](Self::change) adds the library, it appears at that path.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {
@@ -130,7 +119,8 @@ impl Sim {
             }
         }
         for library in Library::ALL {
-            if library.version(&self.host).is_none() {
+            let is_absent = library.version(&self.current().revision.host).is_none();
+            if is_absent {
                 command.env(library.variable(), self.path(library));
             }
         }
@@ -201,8 +191,10 @@ impl Sim {
     }
 
     fn counts(&self) -> impl Iterator<Item = CallCount> {
+        // No position was ever higher than the number of GPUs that the host has had.
+        let positions = self.current().revision.gpu_ids.issued;
         SYMBOLS.iter().enumerate().flat_map(move |(slot, symbol)| {
-            let gpus = iter::once(None).chain((0..self.host.gpus.len()).map(Some));
+            let gpus = iter::once(None).chain((0..positions).map(Some));
             gpus.map(move |gpu| CallCount {
                 function: symbol.name,
                 gpu,
@@ -212,25 +204,10 @@ impl Sim {
     }
 
     fn path(&self, library: Library) -> PathBuf {
-        let folder = match (self.host.platform, library) {
-            (Platform::Wsl2, Library::Cuda | Library::Nvml) => self.sysroot().join(WSL_LIBRARIES),
-            _ => self.library_dir(),
-        };
-        folder.join(library.soname(&self.host))
+        self.folder.path().join(layout::library_path(&self.current().revision.host, library))
     }
 
-    /// Puts an NVML that finds no driver on the library path. It is a host of its own, so its calls
-    /// are not counted with ours.
-    fn shadow_nvml(&self) -> Result<()> {
-        if Library::Nvml.version(&self.host).is_none() {
-            return Ok(());
-        }
-        let faults = vec![Fault::on("nvmlInit*").code(9)];
-        let shadow = Host { gpus: Vec::new(), faults, ..self.host.clone() };
-        let folder = self.folder.path().join("shadow");
-        fs::create_dir(&folder)?;
-        fs::write(folder.join(driver::HOST_FILE), serde_json::to_vec(&shadow)?)?;
-        let path = self.library_dir().join(Library::Nvml.soname(&shadow));
-        Ok(fs::write(path, shim::build(&shadow, Library::Nvml, &folder)?)?)
+    fn current(&self) -> MutexGuard<'_, Current> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

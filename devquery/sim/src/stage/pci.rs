@@ -1,6 +1,6 @@
 //! The PCI tree in sysfs.
 
-use std::{collections::BTreeSet, io};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -12,7 +12,7 @@ const BRIDGE_ID: u32 = 0x8747_10b5;
 const BRIDGE_CLASS: u32 = 0x06_0400;
 
 /// Each device lives under its bridges and their root bus, and `bus/pci/devices` links to it.
-pub(super) fn write(root: &Tree, host: &Host) -> Result<()> {
+pub(super) fn write(root: &mut Tree, host: &Host) -> Result<()> {
     root.folder("sys/bus/pci/devices")?;
     let mut written = BTreeSet::new();
     let bound = host.driver.as_ref().map_or(0, |_| host.kernel_gpus().count());
@@ -44,7 +44,7 @@ pub(super) fn write(root: &Tree, host: &Host) -> Result<()> {
     Ok(())
 }
 
-fn describe(root: &Tree, host: &Host, folder: &str, device: &PciDevice) -> io::Result<()> {
+fn describe(root: &mut Tree, host: &Host, folder: &str, device: &PciDevice) -> Result<()> {
     let id = |id: u32| format!("{:#06x}", id & 0xffff);
     let cpus = device.local_cpus.clone().unwrap_or_else(|| host.cpu.online());
     let mask = CpuSet::parse(&cpus).map(|set| ("local_cpus", set.mask(host.cpu.logical_cores)));

@@ -1,6 +1,8 @@
 //! Processes in procfs, and their users.
 
-use std::{collections::BTreeMap, io};
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 
 use super::tree::Tree;
 use crate::{Host, Platform, Presence, Process};
@@ -8,7 +10,7 @@ use crate::{Host, Platform, Presence, Process};
 /// The inode that the kernel gives the first pid namespace.
 const HOST_NAMESPACE: u64 = 4_026_531_836;
 
-pub(super) fn write(root: &Tree, host: &Host) -> io::Result<()> {
+pub(super) fn write(root: &mut Tree, host: &Host) -> Result<()> {
     let namespace = host.pid_namespace.unwrap_or(HOST_NAMESPACE);
     root.folder("proc/self/ns")?;
     root.link("proc/self/ns/pid", &format!("pid:[{namespace}]"))?;
@@ -35,7 +37,7 @@ pub(super) fn write(root: &Tree, host: &Host) -> io::Result<()> {
     open.values().try_for_each(|(process, files)| folder(root, process, files))
 }
 
-fn folder(root: &Tree, process: &Process, files: &[String]) -> io::Result<()> {
+fn folder(root: &mut Tree, process: &Process, files: &[String]) -> Result<()> {
     let Process { pid, uid, command, cgroup, .. } = process;
     let path = |name: &str| format!("proc/{pid}/{name}");
     let name = process.program().rsplit('/').next().unwrap_or_default();

@@ -3,8 +3,8 @@
 
 /* Staging overwrites this in its copy of the linked file. */
 __attribute__((used)) static char folder[4096] = "@devquery-sim folder@";
-static const void *machine;
+static const void *client;
 
 const void *devquery_sim_open(const char *folder);
 
-__attribute__((constructor)) static void load(void) { machine = devquery_sim_open(folder); }
+__attribute__((constructor)) static void load(void) { client = devquery_sim_open(folder); }

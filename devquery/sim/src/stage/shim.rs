@@ -55,7 +55,7 @@ fn source(host: &Host, library: Library) -> Result<String, fmt::Error> {
         writeln!(
             source,
             "uint{result}_t devquery_sim_{name}(const void *, uintptr_t{parameters});\n\
-             uint{result}_t {name}({own}) {{ return devquery_sim_{name}(machine, {slot}{arguments}); }}"
+             uint{result}_t {name}({own}) {{ return devquery_sim_{name}(client, {slot}{arguments}); }}"
         )?;
     }
     Ok(source)

@@ -1,36 +1,35 @@
 //! The host's `sys`, `proc` and `dev`.
 
-use std::{env::consts::ARCH, io, path::Path};
+use std::env::consts::ARCH;
 
 use anyhow::{Context, Result};
 
 use super::{pci, processes, system, tree::Tree};
 use crate::{Driver, Gpu, Host, Platform};
 
-pub(super) fn write(host: &Host, root: &Path) -> Result<()> {
-    let root = Tree::new(root);
+pub(super) fn describe(host: &Host) -> Result<Tree> {
+    let mut root = Tree::default();
     root.folder("dev")?;
-    system::write(&root, host)?;
-    processes::write(&root, host)?;
-    pci::write(&root, host)?;
+    system::write(&mut root, host)?;
+    processes::write(&mut root, host)?;
+    pci::write(&mut root, host)?;
     match (&host.driver, host.platform) {
         (None, _) => {}
         (Some(driver), Platform::Linux) => {
-            module(&root, driver)?;
-            host.kernel_gpus().try_for_each(|gpu| driver_entry(&root, gpu))?;
+            module(&mut root, driver)?;
+            host.kernel_gpus().try_for_each(|gpu| driver_entry(&mut root, gpu))?;
             host.gpus.iter().try_for_each(|gpu| root.node(&format!("nvidia{}", gpu.minor)))?;
         }
         (Some(_), Platform::Tegra) => root.node("nvmap").and_then(|()| root.node("nvhost-gpu"))?,
         (Some(_), Platform::Wsl2) => root.node("dxg")?,
     }
     for (path, text) in &host.files {
-        root.replace(path.trim_start_matches('/'), text)
-            .with_context(|| format!("file {path:?}"))?;
+        root.replace(path, text).with_context(|| format!("file {path:?}"))?;
     }
-    Ok(())
+    Ok(root)
 }
 
-fn module(root: &Tree, driver: &Driver) -> io::Result<()> {
+fn module(root: &mut Tree, driver: &Driver) -> Result<()> {
     let version = &driver.version;
     root.file(
         "proc/driver/nvidia/version",
@@ -44,7 +43,7 @@ fn module(root: &Tree, driver: &Driver) -> io::Result<()> {
     ["nvidiactl", "nvidia-uvm", "nvidia-uvm-tools"].into_iter().try_for_each(|node| root.node(node))
 }
 
-fn driver_entry(root: &Tree, gpu: &Gpu) -> Result<()> {
+fn driver_entry(root: &mut Tree, gpu: &Gpu) -> Result<()> {
     let Gpu { name, uuid, vbios, minor, .. } = gpu;
     let address = gpu.address()?;
     root.file(

@@ -1,6 +1,8 @@
 //! Processors, NUMA nodes and main memory in procfs and sysfs.
 
-use std::{collections::BTreeMap, io};
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 
 use super::tree::Tree;
 use crate::{Cpu, CpuFamily, Host, host::CpuSet};
@@ -8,7 +10,7 @@ use crate::{Cpu, CpuFamily, Host, host::CpuSet};
 /// CPU lists by node id.
 type Nodes = BTreeMap<u16, String>;
 
-pub(super) fn write(root: &Tree, host: &Host) -> io::Result<()> {
+pub(super) fn write(root: &mut Tree, host: &Host) -> Result<()> {
     let cpu = &host.cpu;
     let processors = Vec::from_iter((0..cpu.logical_cores).map(|id| processor(cpu, id)));
     root.file("proc/cpuinfo", processors.join("\n"))?;
@@ -63,7 +65,7 @@ fn nodes(host: &Host) -> Nodes {
         .unwrap_or_else(|| [(0, host.cpu.online())].into())
 }
 
-fn cores(root: &Tree, cpu: &Cpu, threads: u16, nodes: &Nodes) -> io::Result<()> {
+fn cores(root: &mut Tree, cpu: &Cpu, threads: u16, nodes: &Nodes) -> Result<()> {
     let cores = cpu.logical_cores / threads;
     let in_a_row = cpu.family != CpuFamily::X86;
     let packages =

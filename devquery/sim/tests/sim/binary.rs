@@ -1,6 +1,8 @@
 use std::{
+    fs,
+    io::{BufRead, BufReader},
     path::Path,
-    process::{Command, Output},
+    process::{Command, Output, Stdio},
 };
 
 fn run(host: &str, command: &[&str]) -> Output {
@@ -36,4 +38,36 @@ fn failures_name_their_cause() {
         assert_eq!(output.status.code(), Some(code));
         assert!(String::from_utf8(output.stderr).unwrap().contains(cause));
     }
+}
+
+#[test]
+fn a_followed_file_is_applied_when_saved_and_a_bad_one_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("host.toml");
+    let text = include_str!("../../hosts/mixed.toml");
+    fs::write(&file, text).unwrap();
+    let script = r#"cd "$DEVQUERY_SYSROOT/proc/sys/kernel"; echo started >&2; read _
+        cat hostname >&2; until grep -qx renamed hostname; do sleep 0.01; done"#;
+    let mut sim = Command::new(env!("CARGO_BIN_EXE_devquery-sim"));
+    sim.arg("--follow").arg(&file).args(["--", "timeout", "60", "sh", "-c", script]);
+    let mut sim = sim.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(sim.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "started");
+
+    fs::write(&file, format!("colour = 1\n{text}")).unwrap();
+    let report = lines.next().unwrap();
+    assert!(report.contains("ignoring the host file") && report.contains("colour"), "{report}");
+    drop(sim.stdin.take());
+    assert!(lines.any(|line| line == "mixed"));
+
+    fs::write(&file, text.replacen("name = \"mixed\"", "name = \"renamed\"", 1)).unwrap();
+    assert_eq!(sim.wait().unwrap().code(), Some(0));
+}
+
+#[test]
+fn a_built_in_host_cannot_be_followed() {
+    let mut sim = Command::new(env!("CARGO_BIN_EXE_devquery-sim"));
+    let output = sim.args(["--follow", "busy", "--", "true"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("--follow needs a file"));
 }

@@ -11,6 +11,8 @@ macro_rules! call {
 }
 
 mod binary;
+mod change;
+mod change_files;
 mod cuda;
 mod events;
 mod faults;

@@ -6,7 +6,7 @@ use nvml_sys::*;
 
 use crate::{handle, start_cuda, start_nvml, text};
 
-fn slice(nvml: &Nvml, index: u32) -> (u32, nvmlDevice_t) {
+pub(super) fn slice(nvml: &Nvml, index: u32) -> (u32, nvmlDevice_t) {
     let (parent, mut slice) = (handle(nvml, 0), ptr::null_mut());
     (call!(nvml.nvmlDeviceGetMigDeviceHandleByIndex(parent, index, &mut slice)), slice)
 }

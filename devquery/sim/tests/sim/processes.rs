@@ -10,7 +10,7 @@ use std::{
 
 use devquery_sim::{Fault, Host, Sim};
 
-static CLIENT: LazyLock<PathBuf> = LazyLock::new(|| {
+pub(super) static CLIENT: LazyLock<PathBuf> = LazyLock::new(|| {
     let client = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("devquery-sim-client");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sim/client.c");
     let built = client.with_extension(std::process::id().to_string());

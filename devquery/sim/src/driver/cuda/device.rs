@@ -16,7 +16,7 @@ exports! {
 
     /// A MIG device gives its parent's.
     fn cuDeviceGetUuid(sim, uuid: Out<[u8; 16]>, device: Ordinal) -> Status {
-        uuid.write(sim.devices[device.device(sim)?.index].uuid)
+        uuid.write(device.device(sim)?.gpu_uuid)
     }
 
     #[since(11040)]

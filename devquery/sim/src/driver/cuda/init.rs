@@ -3,7 +3,7 @@
 use std::{env, sync::OnceLock};
 
 use super::{prelude::*, visibility};
-use crate::driver::fork;
+use crate::driver::{device::DeviceId, fork};
 
 /// The outcome of the first `cuInit`.
 #[derive(Default)]
@@ -54,7 +54,13 @@ impl State {
 pub(in crate::driver) struct Ordinal(c_int);
 
 impl Ordinal {
+    /// A device that has gone answers as it did at `cuInit`.
     pub(in crate::driver) fn device(self, sim: &Machine) -> Status<&Device> {
+        let listed = self.listed(sim)?;
+        Ok(sim.updated(listed).unwrap_or(listed))
+    }
+
+    fn listed(self, sim: &Machine) -> Status<&'static Device> {
         let order = sim.cuda.order()?;
         let device = usize::try_from(self.0).ok().and_then(|ordinal| order.get(ordinal));
         Ok(device.ok_or(CUresult::CUDA_ERROR_INVALID_DEVICE)?)
@@ -62,16 +68,17 @@ impl Ordinal {
 
     pub(in crate::driver) fn at(sim: &Machine, bus_id: &BusId) -> Status<Self> {
         let order = sim.cuda.order()?;
-        let device = bus_id.find(sim)?;
-        let ordinal =
-            device.and_then(|device| order.iter().position(|listed| listed.index == device.index));
+        let address = bus_id.address()?;
+        let ordinal = order.iter().position(|listed| listed.address == address);
         Ok(Self(ordinal.ok_or(CUresult::CUDA_ERROR_INVALID_DEVICE)? as c_int))
     }
 }
 
 impl Argument for Ordinal {
     fn gpu(&self, sim: &Machine) -> Option<usize> {
-        Some(self.device(sim).ok()?.index)
+        let listed = self.listed(sim).ok()?;
+        let device = sim.updated(listed).or_else(|| sim.find(DeviceId::whole(listed.id.gpu)));
+        Some(device?.index)
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) fn list(sim: &Machine, mask: Option<&str>, order: Option<&str>) -> St
         Some(&first) if !many => vec![first],
         _ => one_per_instance(chosen),
     };
-    if visible.is_empty() {
+    if visible.is_empty() || sim.host.driver.is_none() {
         return Err(CUresult::CUDA_ERROR_NO_DEVICE.into());
     }
     Ok(visible)

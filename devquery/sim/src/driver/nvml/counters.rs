@@ -3,11 +3,11 @@
 use std::time::UNIX_EPOCH;
 
 use super::prelude::*;
-use crate::{Counter, ledger::Cursor};
+use crate::{Counter, ledger::Cursor, revision::rise};
 
 /// `start`, plus what `per_second` has added since staging.
 pub(super) fn risen(sim: &Machine, start: u64, per_second: u64) -> u64 {
-    start.wrapping_add((sim.age().as_micros() * u128::from(per_second) / 1_000_000) as u64)
+    start.wrapping_add(rise(per_second, sim.age()))
 }
 
 pub(super) fn read(sim: &Machine, device: &Device, counter: &Counter, cursor: Cursor) -> u64 {

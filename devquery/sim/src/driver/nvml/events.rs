@@ -2,22 +2,71 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use super::{prelude::*, registry::Token};
-use crate::Event;
-
-/// How soon a wait notices what another thread did to its set.
-const STEP: Duration = Duration::from_millis(5);
+use crate::{
+    driver::device::DeviceId,
+    ledger::{Ledger, Occurrence},
+};
 
 #[derive(Default)]
 pub(super) struct Set {
-    /// The registered bits, by GPU.
+    /// The registered bits, by the id of the GPU.
     masks: BTreeMap<usize, u64>,
     /// Soonest first.
-    coming: VecDeque<(Instant, &'static Device, &'static Event)>,
+    coming: VecDeque<Occurrence>,
+    /// How many of the host's raised events it has looked at.
+    seen: usize,
+}
+
+/// What a set has for a thread that waits on it.
+enum Next {
+    Due(Occurrence),
+    /// Nothing before this time, if ever, unless the thread is woken.
+    Later(Option<Duration>),
+}
+
+impl Set {
+    fn register(&mut self, ledger: &Ledger, device: &Device, mask: u64) {
+        // What was raised until now must meet the masks as they were.
+        self.take_raised(ledger);
+        let registered = self.masks.entry(device.id.gpu).or_default();
+        let (now, added) = (ledger.age(), mask & !*registered);
+        *registered |= mask;
+        for event in device.gpu.events.iter().filter(|event| event.kind & added != 0) {
+            self.queue(Occurrence::new(event, device.id.gpu, now.saturating_add(event.after)));
+        }
+    }
+
+    fn take_raised(&mut self, ledger: &Ledger) {
+        let raised = ledger.raised_count();
+        for event in (self.seen..raised).map(|position| ledger.raised(position)) {
+            if self.masks.get(&event.gpu).is_some_and(|mask| mask & event.kind != 0) {
+                self.queue(event);
+            }
+        }
+        self.seen = raised;
+    }
+
+    fn queue(&mut self, event: Occurrence) {
+        let position = self.coming.partition_point(|earlier| earlier.time <= event.time);
+        self.coming.insert(position, event);
+    }
+
+    /// A GPU that has gone is reported once the events that are due have been delivered.
+    fn next(&mut self, sim: &Machine) -> Status<Next> {
+        self.take_raised(&sim.client.ledger);
+        let now = sim.age();
+        if let Some(event) = self.coming.pop_front_if(|event| event.time <= now) {
+            return Ok(Next::Due(event));
+        }
+        for &gpu in self.masks.keys() {
+            Handle::of(sim, DeviceId::whole(gpu)).device(sim)?;
+        }
+        Ok(Next::Later(self.coming.front().map(|event| event.time)))
+    }
 }
 
 /// `nvmlEventData_t` as far as it went before `_v2` appended the instance ids.
@@ -28,20 +77,25 @@ struct ShortData(Handle, u64, u64);
 struct Data(ShortData, c_uint, c_uint);
 
 fn wait<T>(sim: &Machine, set: Token, out: Out<T>, ms: c_uint, cut: fn(Data) -> T) -> Status {
-    let deadline = Instant::now() + Duration::from_millis(ms.into());
+    let ledger = &sim.client.ledger;
+    let deadline = ledger.age() + Duration::from_millis(ms.into());
     loop {
+        let wakeups = ledger.wakeups();
         sim.nvml.check().and(out.check())?;
-        let now = Instant::now();
-        let due = sim.nvml.sets.with(set, |set| set.coming.pop_front_if(|next| next.0 <= now))?;
-        if let Some((_, device, event)) = due {
-            let (gpu, compute) = event.instance.unwrap_or((c_uint::MAX, c_uint::MAX));
-            let short = ShortData(Handle::of(device), event.kind, event.data);
-            return out.write(cut(Data(short, gpu, compute)));
-        }
+        // The host may change while the thread sleeps.
+        let next = sim.nvml.sets.with(set, |set| set.next(sim.client.machine()))?;
+        let until = match next? {
+            Next::Due(Occurrence { gpu, kind, data, instance, .. }) => {
+                let short = ShortData(Handle::of(sim, DeviceId::whole(gpu)), kind, data);
+                return out.write(cut(Data(short, instance.0, instance.1)));
+            }
+            Next::Later(time) => time.map_or(deadline, |time| time.min(deadline)),
+        };
+        let now = ledger.age();
         if now >= deadline {
             return Err(nvmlReturn_t::NVML_ERROR_TIMEOUT.into());
         }
-        thread::sleep(STEP.min(deadline - now));
+        ledger.sleep(wakeups, until.saturating_sub(now));
     }
 }
 
@@ -53,7 +107,9 @@ exports! {
 
     fn nvmlEventSetFree(sim, set: Token) -> Status {
         sim.nvml.check()?;
-        sim.nvml.sets.free(set)
+        sim.nvml.sets.free(set)?;
+        sim.client.ledger.wake();
+        Ok(())
     }
 
     fn nvmlDeviceGetSupportedEventTypes(sim, handle: Handle, mask: Out<u64>) -> Status {
@@ -63,16 +119,10 @@ exports! {
     fn nvmlDeviceRegisterEvents(sim, handle: Handle, mask: u64, set: Token) -> Status {
         let device = handle.device(sim)?;
         supported(device.gpu.event_types.filter(|types| mask & !types == 0))?;
-        sim.nvml.sets.with(set, |set| {
-            let registered = set.masks.entry(device.index).or_default();
-            let (now, added) = (Instant::now(), mask & !*registered);
-            *registered |= mask;
-            let events = device.gpu.events.iter().filter(|event| event.kind & added != 0);
-            set.coming.extend(
-                events.filter_map(|event| Some((now.checked_add(event.after)?, device, event))),
-            );
-            set.coming.make_contiguous().sort_by_key(|&(due, ..)| due);
-        })
+        sim.nvml.sets.with(set, |set| set.register(&sim.client.ledger, device, mask))?;
+        // A thread that waits on the set may now have a scripted event to wake for.
+        sim.client.ledger.wake();
+        Ok(())
     }
 
     fn nvmlEventSetWait(sim, set: Token, data: Out<ShortData>, ms: c_uint) -> Status {

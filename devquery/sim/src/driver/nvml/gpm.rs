@@ -102,12 +102,13 @@ exports! {
             sim.nvml.samples.with(token, |sample| *sample)?.ok_or(Refusal::Invalid)
         });
         let ((start, device), (end, other)) = (first?, second?);
-        if !std::ptr::eq(device, other)
+        if device.id != other.id
             || end.saturating_duration_since(start) <= REFRESH
             || count > nvmlGpmMetricId_t::NVML_GPM_METRIC_MAX.0
         {
             return Err(Refusal::Invalid);
         }
+        let device = Handle::of(sim, device.id).gpu_or_slice(sim)?;
         #[allow(unsafe_code)]
         // SAFETY: in `nvmlGpmMetricsGet_t`, the metrics follow the members of `Request`.
         let entries = unsafe { request.tail::<nvmlGpmMetric_t>() };

@@ -1,23 +1,35 @@
 //! Counting GPUs, and finding their handles.
 
-use std::ptr;
-
 use super::prelude::*;
-use crate::Gpu;
+use crate::{Gpu, driver::device::DeviceId, revision::MOST_IDS};
 
-/// `nvmlDevice_t`: the address of a [`Device`], which is compared and never followed.
+/// `nvmlDevice_t`. Its digits in base [`MOST_IDS`] are the client's number, the GPU's id, and
+/// either 0 or one more than the slice's id, so it is the same in every revision.
 #[repr(transparent)]
 pub(super) struct Handle(usize);
 
 impl Handle {
-    pub(super) fn of(device: &Device) -> Self {
-        Self(ptr::from_ref(device).addr())
+    pub(super) fn of(sim: &Machine, id: DeviceId) -> Self {
+        let slice = id.slice.map_or(0, |slice| slice + 1);
+        Self((sim.client.number * MOST_IDS + id.gpu) * MOST_IDS + slice)
     }
 
-    /// Refuses an uninitialised library, and a handle that it did not give out.
+    /// `None` if it names no GPU that this host ever had.
+    fn id(&self, sim: &Machine) -> Option<DeviceId> {
+        let (upper, slice) = (self.0 / MOST_IDS, self.0 % MOST_IDS);
+        let (client, gpu) = (upper / MOST_IDS, upper % MOST_IDS);
+        let is_ours = client == sim.client.number && gpu < sim.revision.gpu_ids.issued;
+        is_ours.then_some(DeviceId { gpu, slice: slice.checked_sub(1) })
+    }
+
+    /// Refuses an uninitialised library, a handle that it did not give out, and what has gone.
     pub(super) fn gpu_or_slice(&self, sim: &Machine) -> Status<&'static Device> {
         sim.nvml.check()?;
-        self.find(sim).ok_or(Refusal::Invalid)
+        let id = self.id(sim).ok_or(Refusal::Invalid)?;
+        sim.find(id).ok_or_else(|| match sim.find(DeviceId::whole(id.gpu)) {
+            Some(_) => Refusal::Invalid,
+            None => nvmlReturn_t::NVML_ERROR_GPU_IS_LOST.into(),
+        })
     }
 
     /// Also refuses a MIG device, as every function does that is not documented to take one.
@@ -25,10 +37,6 @@ impl Handle {
         Some(self.gpu_or_slice(sim)?)
             .filter(|device| device.slice.is_none())
             .ok_or(Refusal::Invalid)
-    }
-
-    fn find(&self, sim: &Machine) -> Option<&'static Device> {
-        sim.all().find(|device| Self::of(device).0 == self.0)
     }
 
     /// The description of the [`device`](Self::device).
@@ -39,16 +47,22 @@ impl Handle {
 
 impl Argument for Handle {
     fn gpu(&self, sim: &Machine) -> Option<usize> {
-        Some(self.find(sim)?.index)
+        Some(sim.find(DeviceId::whole(self.id(sim)?.gpu))?.index)
     }
 }
 
 #[repr(transparent)]
 struct Index(c_uint);
 
+impl Index {
+    fn find(&self, sim: &Machine) -> Status<&'static Device> {
+        sim.nvml.listed(sim).get(self.0 as usize).ok_or(Refusal::Invalid)
+    }
+}
+
 impl Argument for Index {
     fn gpu(&self, sim: &Machine) -> Option<usize> {
-        Some(sim.devices.get(self.0 as usize)?.index)
+        Some(sim.updated(self.find(sim).ok()?)?.index)
     }
 }
 
@@ -56,41 +70,52 @@ impl Argument for Index {
 struct Uuid(Text);
 
 impl Uuid {
-    fn find(&self, sim: &Machine) -> Option<&'static Device> {
-        let text = self.0.read().ok()?;
-        sim.all().find(|device| device.has_uuid(text))
+    /// Slices are found as they are now, if their GPU is listed.
+    fn find(&self, sim: &Machine) -> Status<&'static Device> {
+        let text = self.0.read()?;
+        match sim.slices.iter().find(|slice| slice.has_uuid(text)) {
+            Some(slice) => find_listed(sim, |gpu| gpu.id.gpu == slice.id.gpu).and(Ok(slice)),
+            None => find_listed(sim, |gpu| gpu.has_uuid(text)),
+        }
     }
 }
 
 impl Argument for Uuid {
     fn gpu(&self, sim: &Machine) -> Option<usize> {
-        Some(self.find(sim)?.index)
+        Some(sim.updated(self.find(sim).ok()?)?.index)
     }
 }
 
 #[repr(transparent)]
 struct Serial(Text);
 
-impl Argument for Serial {
-    fn gpu(&self, sim: &Machine) -> Option<usize> {
-        let serial = self.0.read().ok()?;
-        sim.host.gpus.iter().position(|gpu| gpu.serial.as_deref() == Some(serial))
+impl Serial {
+    fn find(&self, sim: &Machine) -> Status<&'static Device> {
+        let serial = self.0.read()?;
+        find_listed(sim, |device| device.gpu.serial.as_deref() == Some(serial))
     }
 }
 
-/// Gives the handle of the GPU that `key` names. `valid` is the verdict on the key's form.
-fn look_up<T>(sim: &Machine, key: &impl Argument, valid: Status<T>, handle: Out<Handle>) -> Status {
-    give(sim, key.gpu(sim).map(|index| &sim.devices[index]), valid, handle)
+impl Argument for Serial {
+    fn gpu(&self, sim: &Machine) -> Option<usize> {
+        Some(sim.updated(self.find(sim).ok()?)?.index)
+    }
 }
 
-fn give<T>(sim: &Machine, found: Option<&Device>, valid: Status<T>, handle: Out<Handle>) -> Status {
+/// Looks among the GPUs that NVML found at init.
+fn find_listed(sim: &Machine, is_wanted: impl Fn(&Device) -> bool) -> Status<&'static Device> {
+    let found = sim.nvml.listed(sim).iter().find(|device| is_wanted(device));
+    Ok(found.ok_or(nvmlReturn_t::NVML_ERROR_NOT_FOUND)?)
+}
+
+fn give(sim: &Machine, found: Status<&'static Device>, handle: Out<Handle>) -> Status {
     sim.nvml.check()?;
-    valid.and(handle.check())?;
-    let device = found.ok_or(nvmlReturn_t::NVML_ERROR_NOT_FOUND)?;
+    handle.check()?;
+    let device = sim.updated(found?).ok_or(nvmlReturn_t::NVML_ERROR_GPU_IS_LOST)?;
     if device.gpu.denied {
         return Err(nvmlReturn_t::NVML_ERROR_NO_PERMISSION.into());
     }
-    handle.write(Handle::of(device))
+    handle.write(Handle::of(sim, device.id))
 }
 
 exports! {
@@ -100,7 +125,7 @@ exports! {
 
     fn nvmlDeviceGetCount_v2(sim, count: Out<c_uint>) -> Status {
         sim.nvml.check()?;
-        count.write(garble::count(sim.devices.len()))
+        count.write(garble::count(sim.nvml.listed(sim).len()))
     }
 
     fn nvmlDeviceGetHandleByIndex(sim, index: Index, handle: Out<Handle>) -> Status {
@@ -108,7 +133,7 @@ exports! {
     }
 
     fn nvmlDeviceGetHandleByIndex_v2(sim, index: Index, handle: Out<Handle>) -> Status {
-        look_up(sim, &index, index.gpu(sim).ok_or(Refusal::Invalid), handle)
+        give(sim, index.find(sim), handle)
     }
 
     fn nvmlDeviceGetHandleByPciBusId(sim, bus_id: BusId, handle: Out<Handle>) -> Status {
@@ -116,14 +141,15 @@ exports! {
     }
 
     fn nvmlDeviceGetHandleByPciBusId_v2(sim, bus_id: BusId, handle: Out<Handle>) -> Status {
-        look_up(sim, &bus_id, bus_id.find(sim), handle)
+        let find = |address| find_listed(sim, |device| device.address == address);
+        give(sim, bus_id.address().and_then(find), handle)
     }
 
     fn nvmlDeviceGetHandleByUUID(sim, uuid: Uuid, handle: Out<Handle>) -> Status {
-        give(sim, uuid.find(sim), uuid.0.read(), handle)
+        give(sim, uuid.find(sim), handle)
     }
 
     fn nvmlDeviceGetHandleBySerial(sim, serial: Serial, handle: Out<Handle>) -> Status {
-        look_up(sim, &serial, serial.0.read(), handle)
+        give(sim, serial.find(sim), handle)
     }
 }

@@ -6,7 +6,11 @@ use crate::Platform;
 exports! {
     fn nvmlDeviceGetIndex(sim, handle: Handle, index: Out<c_uint>) -> Status {
         let device = handle.gpu_or_slice(sim)?;
-        index.write(device.slice.map_or(device.index as c_uint, |slice| slice.index))
+        if let Some(slice) = device.slice {
+            return index.write(slice.index);
+        }
+        let listed = sim.nvml.listed(sim).iter().position(|listed| listed.id == device.id);
+        index.write(listed.ok_or(Refusal::Invalid)? as c_uint)
     }
 
     fn nvmlDeviceGetMinorNumber(sim, handle: Handle, minor: Out<c_uint>) -> Status {

@@ -1,15 +1,20 @@
 //! Initialisation and shutdown.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicU64,
+    Ordering::{AcqRel, Acquire},
+};
 
 use super::{events, gpm, prelude::*, registry::Registry};
-use crate::driver::fork;
+use crate::driver::{fork, latest::Latest};
 
 #[derive(Default)]
 pub(in crate::driver) struct State {
     /// The reference count in the low half, and the fork generation that owns it in the high half.
     /// A forked child thus starts uninitialised.
     references: AtomicU64,
+    /// The host as it was when the count last rose from 0.
+    at_init: Latest<Machine>,
     pub(super) sets: Registry<events::Set>,
     pub(super) samples: Registry<gpm::Sample>,
 }
@@ -17,10 +22,15 @@ pub(in crate::driver) struct State {
 impl State {
     /// Refuses a call outside of init and shutdown.
     pub(super) fn check(&self) -> Status {
-        match references(self.references.load(Relaxed)) {
+        match references(self.references.load(Acquire)) {
             0 => Err(nvmlReturn_t::NVML_ERROR_UNINITIALIZED.into()),
             _ => Ok(()),
         }
+    }
+
+    /// The GPUs by NVML's index, as they were at init; or outside a session, as init would find them.
+    pub(super) fn listed(&self, sim: &Machine) -> &'static [Device] {
+        self.check().ok().and(self.at_init.get()).unwrap_or(sim).devices
     }
 
     fn add(&self, change: i32) -> Status {
@@ -28,7 +38,7 @@ impl State {
             let references = references(state).checked_add_signed(change)?;
             Some(u64::from(fork::generation()) << 32 | u64::from(references))
         };
-        match self.references.fetch_update(Relaxed, Relaxed, update) {
+        match self.references.fetch_update(AcqRel, Acquire, update) {
             Ok(_) => Ok(()),
             Err(_) => Err(nvmlReturn_t::NVML_ERROR_UNINITIALIZED.into()),
         }
@@ -49,13 +59,20 @@ exports! {
     }
 
     fn nvmlInitWithFlags(sim, flags: c_uint) -> Status {
-        if sim.devices.is_empty() && flags & NVML_INIT_FLAG_NO_GPUS == 0 {
+        let lacks_gpus = sim.nvml.listed(sim).is_empty() && flags & NVML_INIT_FLAG_NO_GPUS == 0;
+        if lacks_gpus || sim.host.driver.is_none() {
             return Err(nvmlReturn_t::NVML_ERROR_DRIVER_NOT_LOADED.into());
+        }
+        if sim.nvml.check().is_err() {
+            sim.nvml.at_init.set(sim);
         }
         sim.nvml.add(1)
     }
 
     fn nvmlShutdown(sim) -> Status {
-        sim.nvml.add(-1)
+        sim.nvml.add(-1)?;
+        // The last shutdown ends the event waits of other threads.
+        sim.client.ledger.wake();
+        Ok(())
     }
 }

@@ -39,7 +39,7 @@ exports! {
         }
         let is_wanted = |device: &&Device| device.slice.is_some_and(|slice| slice.index == index);
         let device = sim.slices_of(parent).find(is_wanted);
-        found.write(Handle::of(device.ok_or(nvmlReturn_t::NVML_ERROR_NOT_FOUND)?))
+        found.write(Handle::of(sim, device.ok_or(nvmlReturn_t::NVML_ERROR_NOT_FOUND)?.id))
     }
 
     #[since(450)]
@@ -53,7 +53,7 @@ exports! {
     ) -> Status {
         let device = handle.gpu_or_slice(sim)?;
         device.slice.ok_or(Refusal::Invalid)?;
-        parent.write(Handle::of(&sim.devices[device.index]))
+        parent.write(Handle::of(sim, sim.devices[device.index].id))
     }
 
     #[since(450)]

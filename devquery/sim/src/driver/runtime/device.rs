@@ -30,7 +30,8 @@ impl RuntimeOrdinal {
 
 impl Argument for RuntimeOrdinal {
     fn gpu(&self, sim: &Machine) -> Option<usize> {
-        Some(self.device(sim).ok()?.index)
+        start(sim).ok()?;
+        self.0.gpu(sim)
     }
 }
 

@@ -17,6 +17,6 @@ mod prelude {
 
     /// The version of the staged runtime.
     pub(super) fn runtime_version(sim: &Machine) -> u32 {
-        sim.host.runtime.unwrap_or(0)
+        sim.version(crate::driver::Library::Runtime)
     }
 }
