@@ -22,10 +22,10 @@ pub(crate) fn saved(global: &Global) -> Result<Option<Inventory>, Failure> {
 /// Answers `query` from the saved host, or else from this one.
 pub(crate) fn inventory(global: &Global, query: Query) -> Inventory {
     let query = live(global, query);
-    global
-        .saved
-        .as_ref()
-        .map_or_else(|| query.clone().fork_first_helper().run(), |saved| query.replay(saved))
+    match &global.saved {
+        Some(saved) => query.replay(saved),
+        None => query.fork_first_helper().run(),
+    }
 }
 
 /// As [`inventory`], with only the `devices` if any are named. One that is not found has been

@@ -49,3 +49,17 @@ fn a_steady_sample_of_every_metric_allocates_nothing() {
         assert_eq!(ALLOCATIONS.get() - before, 0, "{host}");
     }
 }
+
+#[test]
+fn a_sample_that_looks_at_the_host_allocates_nothing() {
+    let sim = Host::named("mig-shared").stage();
+    let query = Query::new().nvml_library(sim.nvml_path()).sysroot(sim.sysroot()).skip_cuda();
+    let mut poller = query.poller().unwrap();
+    poller.sample();
+    while sim.calls("nvmlDeviceGetCount*") < 2 {
+        std::thread::sleep(Duration::from_millis(100));
+        let before = ALLOCATIONS.get();
+        poller.sample();
+        assert_eq!(ALLOCATIONS.get() - before, 0);
+    }
+}

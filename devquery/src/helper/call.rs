@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::inbox::Silence;
-use super::process::Process;
+use super::process::HelperProcess;
 use crate::base::{Api, ErrorKind};
 use crate::collect::{Limits, Stage};
 use crate::model::{Problem, Severity};
@@ -55,7 +55,7 @@ impl Call {
     /// Says what became of it.
     pub(super) fn problem(
         &self,
-        process: &mut Process,
+        process: &mut HelperProcess,
         silence: &Silence,
         limit: Duration,
     ) -> Problem {

@@ -17,7 +17,7 @@ use crate::collect::{Sighting, Task};
 const EXIT_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
-pub(super) struct Process {
+pub(super) struct HelperProcess {
     child: Option<Child>,
     channel: Channel,
     inbox: Inbox,
@@ -27,7 +27,7 @@ pub(super) struct Process {
     is_watching: bool,
 }
 
-impl Process {
+impl HelperProcess {
     /// Runs `command`. If `may_fork` is set and forking is safe, a copy of this process stands in.
     pub(super) fn start(mut command: Command, may_fork: bool) -> io::Result<Self> {
         let (journal, stderr) = journal::Reader::create().unzip();
@@ -111,7 +111,7 @@ impl Process {
     }
 }
 
-impl Drop for Process {
+impl Drop for HelperProcess {
     fn drop(&mut self) {
         self.channel.finish();
         while self.is_alive()

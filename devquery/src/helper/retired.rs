@@ -4,7 +4,7 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::process::Process;
+use super::process::HelperProcess;
 use crate::collect::Sighting;
 
 /// All the supervisors of one engine share it.
@@ -17,9 +17,9 @@ pub(super) struct Retired {
 #[derive(Debug, Default)]
 struct Helpers {
     /// It takes no more tasks, and goes on sending events until another helper watches for them.
-    watching: Option<Process>,
+    watching: Option<HelperProcess>,
     /// They were killed, and are stuck in the kernel.
-    stuck: Vec<Process>,
+    stuck: Vec<HelperProcess>,
 }
 
 impl Retired {
@@ -28,7 +28,7 @@ impl Retired {
     }
 
     /// Keeps a helper that watches for events in place of the last, and kills any other.
-    pub(super) fn add(&self, process: Process) {
+    pub(super) fn add(&self, process: HelperProcess) {
         let mut helpers = self.lock();
         let unwanted =
             if process.is_watching() { helpers.watching.replace(process) } else { Some(process) };
@@ -46,12 +46,12 @@ impl Retired {
         let mut helpers = self.lock();
         let stuck = helpers.watching.take().and_then(|process| self.kill(process));
         helpers.stuck.extend(stuck);
-        helpers.stuck.retain_mut(Process::is_alive);
+        helpers.stuck.retain_mut(HelperProcess::is_alive);
         helpers.stuck.len()
     }
 
     /// Returns the helper if it is stuck.
-    fn kill(&self, mut process: Process) -> Option<Process> {
+    fn kill(&self, mut process: HelperProcess) -> Option<HelperProcess> {
         process.kill();
         process.forward_events(Duration::ZERO, &self.events);
         process.is_alive().then_some(process)

@@ -9,7 +9,7 @@ use std::{fmt, mem};
 use super::call::Call;
 use super::inbox::Silence;
 use super::message::Message;
-use super::process::Process;
+use super::process::HelperProcess;
 use super::program::default_program;
 use super::retired::Retired;
 use super::{FLAG, VERSION};
@@ -41,7 +41,7 @@ pub(crate) struct Supervisor {
     locations: Locations,
     environment: CudaEnvironment,
     events: Sender<Sighting>,
-    process: Option<Process>,
+    process: Option<HelperProcess>,
     retired: Retired,
 }
 
@@ -81,7 +81,7 @@ impl Supervisor {
     }
 
     /// The helper, or a new one if it has ended while it had no task.
-    fn take_helper(&mut self) -> Result<Process, Problem> {
+    fn take_helper(&mut self) -> Result<HelperProcess, Problem> {
         if let Some(mut process) = self.process.take() {
             if process.is_alive() {
                 return Ok(process);
@@ -89,12 +89,12 @@ impl Supervisor {
             process.forward_events(Duration::ZERO, &self.events);
         }
         let may_fork = mem::take(&mut self.supervision.may_fork);
-        Process::start(self.command(), may_fork)
+        HelperProcess::start(self.command(), may_fork)
             .map_err(|error| self.unavailable(format_args!("its process does not start: {error}")))
     }
 
     /// Gives the helper some tasks, and checks that it is one, and of this release.
-    fn send(&mut self, tasks: &[Task]) -> Result<Process, Problem> {
+    fn send(&mut self, tasks: &[Task]) -> Result<HelperProcess, Problem> {
         let mut process = self.take_helper()?;
         process.send(tasks);
         let since = Instant::now();
@@ -117,7 +117,7 @@ impl Supervisor {
     /// Passes on the task's records until it is done, or a call hangs or crashes.
     fn receive(
         &self,
-        process: &mut Process,
+        process: &mut HelperProcess,
         task: &Task,
         limits: Limits,
         mut sink: impl FnMut(Record<'_>),
@@ -141,7 +141,12 @@ impl Supervisor {
     }
 
     /// Waits for more messages. Events do not put off the call's deadline.
-    fn wait(&self, process: &mut Process, call: &mut Call, limit: Duration) -> Result<(), Silence> {
+    fn wait(
+        &self,
+        process: &mut HelperProcess,
+        call: &mut Call,
+        limit: Duration,
+    ) -> Result<(), Silence> {
         let since = call.first_seen();
         if since.elapsed() > limit {
             return Err(Silence::TimedOut);
@@ -187,7 +192,7 @@ impl Backend for Supervisor {
     }
 
     fn restart(&mut self) {
-        if let Some(process) = self.process.take().filter(Process::is_watching) {
+        if let Some(process) = self.process.take().filter(HelperProcess::is_watching) {
             self.retired.add(process);
         }
     }

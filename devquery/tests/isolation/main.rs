@@ -1,6 +1,15 @@
 //! The three modes, in a program that is its own helper.
 
 #[cfg(target_os = "linux")]
+macro_rules! tests {
+    ($(fn $name:ident() $body:block)+) => {
+        pub(crate) const TESTS: &[(&str, fn())] = &[$((stringify!($name), || $body)),+];
+    };
+}
+
+#[cfg(target_os = "linux")]
+mod events;
+#[cfg(target_os = "linux")]
 mod modes;
 
 use libtest_mimic::{Arguments, Trial};
@@ -8,7 +17,7 @@ use libtest_mimic::{Arguments, Trial};
 fn main() {
     devquery::run_helper_if_asked();
     #[cfg(target_os = "linux")]
-    let tests = modes::TESTS;
+    let tests = [modes::TESTS, events::TESTS].concat();
     #[cfg(not(target_os = "linux"))]
     let tests: &[(&str, fn())] = &[];
 

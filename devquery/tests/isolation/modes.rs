@@ -7,13 +7,7 @@ use devquery::cuda::Driver;
 use devquery::{Detail, ErrorKind, Metric, Mode, OrdinalSource, Query, Reason};
 use devquery_sim::{Fault, Host, Sim};
 
-macro_rules! tests {
-    ($(fn $name:ident() $body:block)+) => {
-        pub(crate) const TESTS: &[(&str, fn())] = &[$((stringify!($name), || $body)),+];
-    };
-}
-
-fn query(sim: &Sim, mode: Mode) -> Query {
+pub(crate) fn query(sim: &Sim, mode: Mode) -> Query {
     let query = Query::new().cuda_library(sim.cuda_path()).nvml_library(sim.nvml_path());
     query.sysroot(sim.sysroot()).mode(mode).properties(Detail::All)
 }

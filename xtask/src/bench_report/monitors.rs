@@ -29,18 +29,21 @@ impl Drop for Monitor {
 }
 
 pub(super) fn rows(devquery: &Path) -> Result<Vec<Row>> {
-    let start = |arguments: &[&str], stderr: Stdio| {
-        let mut command = Command::new(devquery);
+    let start = |mut command: Command, arguments: &[&str], stderr: Stdio| {
         command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr);
         command.spawn().map(Monitor)
     };
-    let watch = start(&["watch", "--interval", "100ms", "--format", "csv"], Stdio::inherit())?;
+    let arguments = ["watch", "--interval", "100ms", "--format", "csv"];
+    let watch = start(Command::new(devquery), &arguments, Stdio::inherit())?;
     let mut rows = Vec::from(measure("`watch` at 10 Hz", watch, || Ok(()))?);
 
-    for (what, flags) in [("every metric", &[][..]), ("the usual five", &["--metrics", USUAL_FIVE])]
-    {
+    for (what, command, flags) in [
+        ("every metric", Command::new(devquery), &[][..]),
+        ("every metric without the journal", without_journal(devquery), &[]),
+        ("the usual five", Command::new(devquery), &["--metrics", USUAL_FIVE]),
+    ] {
         let arguments = [&["serve", "--listen", "127.0.0.1:0"], flags].concat();
-        let mut serve = start(&arguments, Stdio::piped())?;
+        let mut serve = start(command, &arguments, Stdio::piped())?;
         let mut messages = BufReader::new(serve.0.stderr.take().context("serve has no stderr")?);
         let address = address(&mut messages)?;
         thread::spawn(move || io::copy(&mut messages, &mut io::stderr()));
@@ -49,6 +52,13 @@ pub(super) fn rows(devquery: &Path) -> Result<Vec<Row>> {
         })?);
     }
     Ok(rows)
+}
+
+/// Where no file may grow, the helper has no shared memory, and writes to its parent before each call.
+fn without_journal(devquery: &Path) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"ulimit -f 0; exec "$0" "$@""#]).arg(devquery);
+    shell
 }
 
 fn address(messages: impl BufRead) -> Result<SocketAddr> {

@@ -13,7 +13,6 @@ const MAX_HEADERS: usize = 64;
 const MAX_UNREAD: usize = 256 << 10;
 /// How long a client has to send its request, and again to take the response.
 const CLIENT_TIME: Duration = Duration::from_secs(10);
-const SAMPLE_TIME: Duration = Duration::from_secs(30);
 const TOO_LARGE: &str = "431 Request Header Fields Too Large";
 
 enum State {
@@ -38,8 +37,9 @@ impl Connection {
         Self { stream, state: State::Reading(Vec::new()), deadline, head_only: false }
     }
 
-    pub(super) fn deadline(&self) -> Instant {
-        self.deadline
+    /// When the client has had its time. There is no such time while it waits for a sample.
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        Some(self.deadline).filter(|_| !self.is_waiting())
     }
 
     /// Whether it has asked for the metrics, and not had them.
@@ -50,13 +50,6 @@ impl Connection {
     pub(super) fn send_metrics(&mut self, page: &Rc<String>) -> bool {
         self.respond("200 OK", "text/plain; version=0.0.4", Rc::clone(page));
         self.advance()
-    }
-
-    pub(super) fn time_out(&mut self) -> bool {
-        self.is_waiting() && {
-            self.say("503 Service Unavailable", "The driver has not answered.\n");
-            self.advance()
-        }
     }
 
     pub(super) fn advance(&mut self) -> bool {
@@ -119,9 +112,7 @@ impl Connection {
             Ok(_) if !matches!(request.method, Some("GET" | "HEAD")) => {
                 self.say("405 Method Not Allowed", "Use GET.\n");
             }
-            Ok(_) if path == Some("/metrics") => {
-                (self.state, self.deadline) = (State::Waiting, Instant::now() + SAMPLE_TIME);
-            }
+            Ok(_) if path == Some("/metrics") => self.state = State::Waiting,
             Ok(_) => {
                 let status = if path == Some("/") { "200 OK" } else { "404 Not Found" };
                 self.say(status, "devquery serves /metrics.\n");

@@ -20,6 +20,13 @@ pub(super) fn page(sample: &Inventory, series: &[Series], took: Duration, size: 
     page.text
 }
 
+/// The page while a sample is overdue, and nothing is known but that.
+pub(super) fn silent_driver() -> String {
+    let mut page = Page::default();
+    page.driver_up(false);
+    page.text
+}
+
 /// The labels of every series of a device. One that gives no UUID goes by its index.
 fn identity(device: &Gpu) -> String {
     match device.uuid {
@@ -70,8 +77,10 @@ impl Series {
             Unit::Megahertz => (format!("{stem}_hertz"), |megahertz| megahertz * 1e6),
             Unit::Text => (format!("{stem}_info"), |number| number),
             // Prometheus keeps this ending for histograms.
-            _ if stem.ends_with("_count") => (stem.replace("_count", "s"), |number| number),
-            _ => (metric.name().to_owned(), |number| number),
+            _ => match stem.strip_suffix("_count") {
+                Some(thing) => (format!("{thing}s"), |number| number),
+                None => (metric.name().to_owned(), |number| number),
+            },
         };
         let family = match metric.kind() {
             MetricKind::Counter => Family::new(&(name + "_total"), "counter", metric.help()),
@@ -117,9 +126,12 @@ impl Page {
         line(&mut self.text, &self.family.name, &[labels], value.into());
     }
 
-    fn host(&mut self, sample: &Inventory, took: Duration) {
-        let up = !sample.gpus.is_empty() && sample.severity() != Some(Severity::Unusable);
+    fn driver_up(&mut self, up: bool) {
         self.gauge("driver_up", "Whether the driver works and has a GPU.").series("", u8::from(up));
+    }
+
+    fn host(&mut self, sample: &Inventory, took: Duration) {
+        self.driver_up(!sample.gpus.is_empty() && sample.severity() != Some(Severity::Unusable));
         let versions = known("version", sample.driver.version.as_ref())
             + &known("cuda_version", sample.driver.cuda_version.as_ref());
         if !versions.is_empty() {

@@ -7,7 +7,8 @@ mod server;
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::mpsc;
-use std::thread;
+use std::time::Duration;
+use std::{io, thread};
 
 use devquery::Metric;
 
@@ -36,20 +37,31 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     let failed = |error| Failure::Serve(args.listen, error);
     let (server, waker) = Server::bind(args.listen).map_err(failed)?;
-    output::note(format_args!("serving http://{}/metrics", server.address().map_err(failed)?));
+    let address = server.address().map_err(failed)?;
 
     let metrics = args.metrics.or(Metric::ALL);
     let ((ask, requests), (answer, pages)) = (mpsc::channel(), mpsc::channel());
-    thread::scope(|scope| {
-        scope.spawn(move || {
-            let mut sampler = Sampler::start(global, &metrics);
-            for () in requests {
-                if answer.send(sampler.page()).is_err() || waker.wake().is_err() {
-                    break;
-                }
+    let sample_on_request = move || {
+        output::note(format_args!("serving http://{address}/metrics"));
+        let Ok(mut sampler) = Sampler::start(global, &metrics) else { return };
+        for () in requests {
+            if answer.send(sampler.page()).is_err() || waker.wake().is_err() {
+                break;
             }
-        });
-        let Err(error) = server.run(ask, pages);
+        }
+    };
+    thread::scope(|scope| {
+        thread::Builder::new().spawn_scoped(scope, sample_on_request).map_err(|error| {
+            failed(io::Error::other(format!("cannot start a thread to sample in: {error}")))
+        })?;
+        let Err(error) = server.run(ask, pages, patience(global));
         Err(failed(error))
     })
+}
+
+/// How long scrapes wait for a sample: long enough for one GPU to time out, and by default less than
+/// the 10 s after which Prometheus gives up.
+fn patience(global: &Global) -> Duration {
+    let one_timeout = global.timeout.unwrap_or(Duration::from_secs(5));
+    (one_timeout + Duration::from_secs(3)).min(Duration::from_secs(30))
 }

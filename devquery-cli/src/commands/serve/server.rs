@@ -12,6 +12,7 @@ use mio::net::TcpListener;
 use mio::{Events, Interest, Poll, Token, Waker};
 
 use super::connection::Connection;
+use super::exposition;
 
 const MAX_CONNECTIONS: usize = 128;
 /// How soon to accept again after a failure, such as having no file descriptor to spare.
@@ -44,15 +45,19 @@ impl Server {
     }
 
     /// Asks for a page whenever a scrape waits. It goes to all who wait by then, and is not kept.
+    /// Once a sample has taken longer than `patience`, scrapes are told that the driver is down.
     pub(super) fn run(
         mut self,
         ask: Sender<()>,
         pages: Receiver<String>,
+        patience: Duration,
     ) -> io::Result<Infallible> {
-        let (mut events, mut sampling) = (Events::with_capacity(MAX_CONNECTIONS), false);
+        let mut events = Events::with_capacity(MAX_CONNECTIONS);
+        // When the sample under way is overdue.
+        let mut sample_due: Option<Instant> = None;
         loop {
-            let next =
-                self.connections.values().map(Connection::deadline).chain(self.accept_at).min();
+            let deadlines = self.connections.values().filter_map(|c| c.deadline().or(sample_due));
+            let next = deadlines.chain(self.accept_at).min();
             let timeout = next.map(|next| next.saturating_duration_since(Instant::now()));
             match self.poll.poll(&mut events, timeout) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -70,16 +75,26 @@ impl Server {
                 self.accept();
             }
             if let Ok(page) = pages.try_recv() {
-                let page = Rc::new(page);
-                self.connections.retain(|_, c| !c.is_waiting() || c.send_metrics(&page));
-                sampling = false;
+                self.answer_waiting(page);
+                sample_due = None;
             }
-            self.connections.retain(|_, c| c.deadline() > now || c.time_out());
-            if !sampling && self.connections.values().any(Connection::is_waiting) {
-                ask.send(()).map_err(|_| io::Error::other("the sampler has stopped"))?;
-                sampling = true;
+            self.connections.retain(|_, c| c.deadline().is_none_or(|deadline| deadline > now));
+            if self.connections.values().any(Connection::is_waiting) {
+                match sample_due {
+                    None => {
+                        ask.send(()).map_err(|_| io::Error::other("the sampler has stopped"))?;
+                        sample_due = Some(now + patience);
+                    }
+                    Some(due) if due <= now => self.answer_waiting(exposition::silent_driver()),
+                    Some(_) => {}
+                }
             }
         }
+    }
+
+    fn answer_waiting(&mut self, page: String) {
+        let page = Rc::new(page);
+        self.connections.retain(|_, c| !c.is_waiting() || c.send_metrics(&page));
     }
 
     /// Takes in a few clients at a time, so that those already here keep their turn.

@@ -1,0 +1,105 @@
+//! Long-running commands on a host that changes.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::time::Duration;
+
+use devquery_sim::{Fault, Host};
+
+use crate::background::{Running, Server, eventually};
+use crate::harness::command;
+use crate::serve::values;
+
+#[track_caller]
+fn scrape_until(server: &Server, name: &str, is_it: impl Fn(&[f64]) -> bool) -> String {
+    eventually(|| Some(server.scrape()).filter(|page| is_it(&values(page, name))))
+}
+
+#[test]
+fn serve_shows_slices_that_are_made_and_drops_those_that_are_destroyed() {
+    let sliced = Host::named("h100-mig");
+    let mut empty = sliced.clone();
+    empty.gpus[0].processes.clear();
+    empty.gpus[0].mig.as_mut().unwrap().slices.clear();
+    let sim = empty.stage();
+    let server = Server::devquery(&sim, "--metrics memory_total");
+    assert_eq!(values(&server.scrape(), "device_up"), [1.0]);
+    sim.change(&sliced);
+    scrape_until(&server, "device_up", |up| up == [1.0; 5]);
+    sim.change(&empty);
+    scrape_until(&server, "device_up", |up| up == [1.0]);
+}
+
+#[test]
+fn watch_gives_a_gpu_its_new_number() {
+    let mut host = Host::named("h100x4");
+    let sim = host.stage();
+    let mut watch = command(&sim, "watch --interval 100ms --metrics temperature");
+    let mut watch = Running::start(watch.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let mut rows =
+        BufReader::new(watch.0.stdout.take().unwrap()).lines().map(Result::unwrap).take(2400);
+    assert!(rows.any(|row| row.contains(&format!("{},nvml:3,", host.gpus[3].uuid))));
+    host.gpus.remove(0);
+    sim.change(&host);
+    assert!(
+        rows.any(
+            |row| row.contains(&format!("{},nvml:2,", host.gpus[2].uuid)) && row.ends_with(",ok")
+        )
+    );
+}
+
+#[test]
+fn serve_tries_nvml_again_when_only_cuda_started() {
+    let sim = Host::named("h100x4").fault(Fault::on("nvmlInit*").code(9).times(1)).stage();
+    let server = Server::devquery(&sim, "--metrics temperature");
+    scrape_until(&server, "temperature_celsius", |readings| readings.len() == 4);
+}
+
+#[test]
+fn serve_tries_cuda_again_and_leaves_nvml_running_meanwhile() {
+    let sim = Host::named("mixed").fault(Fault::on("cuInit").code(802)).stage();
+    let server = Server::devquery(&sim, "--metrics temperature");
+    let page = scrape_until(&server, "driver_up", |_| sim.calls("cuInit") > 3);
+    assert_eq!((values(&page, "driver_up"), sim.calls("nvmlInit*")), (vec![0.0], 1));
+    sim.heal();
+    scrape_until(&server, "driver_up", |up| up == [1.0]);
+}
+
+#[test]
+fn serve_finds_a_driver_that_is_installed_later() {
+    let sim = Host::named("no-driver").stage();
+    let server = Server::devquery(&sim, "--metrics temperature");
+    assert_eq!(values(&server.scrape(), "gpus"), [0.0]);
+    sim.change(&Host::named("h100x4"));
+    scrape_until(&server, "device_up", |up| up == [1.0; 4]);
+}
+
+#[test]
+fn serve_does_not_restart_nvml_on_a_host_that_stays_as_it_is() {
+    let sim = Host::named("nvml-only").stage();
+    let server = Server::devquery(&sim, "");
+    scrape_until(&server, "driver_up", |_| sim.calls("nvmlDeviceGetCount*") > 2);
+    assert_eq!(sim.calls("nvmlInit*"), 1);
+}
+
+#[test]
+fn a_waiting_job_bears_one_slow_call() {
+    let slow = Fault::on("nvmlDeviceGetMemoryInfo*")
+        .gpu(1)
+        .delay(Duration::from_secs(3))
+        .after(2)
+        .times(1);
+    let mut host = Host::named("h100x4").replicated(2).fault(slow);
+    host.gpus[0].utilization.as_mut().unwrap().gpu_percent = 100;
+    let sim = host.stage();
+    let mut job = command(&sim, "run --timeout 1s --wait -n 2 -- true");
+    let mut job = Running::start(job.stderr(Stdio::null()));
+    let about_it = || -> u64 {
+        let calls = sim.call_log().into_iter().filter(|call| call.gpu == Some(1));
+        calls.filter(|call| call.function.contains("MemoryInfo")).map(|call| call.count).sum()
+    };
+    eventually(|| (about_it() > 4 || job.0.try_wait().unwrap().is_some()).then_some(()));
+    host.gpus[0].utilization.as_mut().unwrap().gpu_percent = 0;
+    sim.change(&host);
+    assert_eq!(eventually(|| job.0.try_wait().unwrap()).code(), Some(0));
+}
