@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use devquery::health::ConditionKind;
 use devquery::{Gpu, Inventory, Metric, Poller, Problem, Reason, Selector, Unit};
 
 use crate::args::Global;
@@ -81,10 +82,15 @@ pub(crate) fn polled(sample: &Inventory) -> impl Iterator<Item = &Gpu> {
     sample.devices().filter(|device| device.metrics.iter().next().is_some())
 }
 
-/// Why a device, or one of its readings, failed.
-pub(crate) fn failure(device: &Gpu) -> Option<Reason> {
-    let reasons = device.metrics.iter().map(|(_, reading)| reading.reason());
-    reasons.chain([device.uuid.reason()]).flatten().find(|reason| reason.is_failure())
+/// Why a device is down, as `status` and the label `reason` say it.
+pub(crate) fn failure(sample: &Inventory, device: &Gpu) -> Option<&'static str> {
+    let mut kinds = sample.conditions(device).into_iter().map(|condition| condition.kind);
+    // A device that does not answer goes by the reason that its readings give.
+    Some(match kinds.find(|kind| kind.effect().is_down())? {
+        ConditionKind::GpuHung => Reason::TimedOut.name(),
+        ConditionKind::GpuFailed | ConditionKind::Unreadable => Reason::Error.name(),
+        kind => kind.name(),
+    })
 }
 
 /// When each problem was last seen.

@@ -19,6 +19,7 @@
 //! | Sample readings over time | [`Query::poller`], [`Metric`] |
 //! | Choose and reserve free GPUs | [`jobs`] |
 //! | Give each worker a device and CPUs | [`workers`] |
+//! | Tell whether a GPU is fit | [`health`] |
 //! | Find out why CUDA does not work | [`doctor`] |
 //! | Test against a host that you do not have | [`Inventory::load`], [`Inventory::demo`] |
 //! | Make single calls, or reach the raw bindings | [`cuda`], [`cudart`], [`nvml`] |
@@ -93,7 +94,7 @@ pub use facade::{jobs, workers};
 pub use helper::run_helper_if_asked;
 #[cfg(feature = "doctor")]
 pub use judge::doctor;
-pub use judge::{Doubt, Prediction, SelectError};
+pub use judge::{Doubt, Prediction, SelectError, health};
 pub use model::{
     ComputeDevice, Cost, Cpu, CpuVendor, CudaEnvironment, DeviceKind, DeviceOrder, DriverInfo,
     FrameworkName, Gpu, HiddenReason, Holder, Host, Inventory, LibraryInfo, LibraryState,

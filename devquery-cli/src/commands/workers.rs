@@ -62,7 +62,7 @@ fn warn(inventory: &Inventory, source: &Source, workers: &[Worker]) {
         );
         output::note(format_args!("warning: taking all usable GPUs, since {why}"));
         for device in inventory.visible() {
-            if let Some(hindrance) = device.hindrance() {
+            if let Some(hindrance) = inventory.hindrance(device) {
                 output::detail(format_args!("{} is left out: {hindrance}", ordinal(device)));
             }
         }

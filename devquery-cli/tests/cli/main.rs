@@ -8,6 +8,7 @@ mod doctor;
 mod drivers;
 mod hangs;
 mod harness;
+mod health;
 mod list;
 mod man;
 mod nvidia_libraries;

@@ -51,24 +51,20 @@ pub(super) fn conclude(inventory: &mut Inventory, root: &Sysroot) {
         }
     }
     problems.dedup();
+    problems.retain(|problem| !inventory.problems.contains(problem));
     inventory.problems.splice(0..0, problems);
 }
 
 /// Adds both versions to the report of a mismatch.
-fn with_versions(mut problem: Problem, library: &LibraryInfo, module: &Reading<String>) -> Problem {
-    if problem.kind == ErrorKind::DriverMismatch {
-        let of_module = module.get().map(|version| format!("kernel module {version}"));
-        let of_library = library
-            .path
-            .as_deref()
-            .and_then(file_version)
-            .map(|version| format!("library {version}"));
-        let versions: Vec<_> = of_module.into_iter().chain(of_library).collect();
-        if !versions.is_empty() {
-            problem.message += &format!(" ({})", versions.join(", "));
-        }
+fn with_versions(problem: Problem, library: &LibraryInfo, module: &Reading<String>) -> Problem {
+    if problem.kind != ErrorKind::DriverMismatch {
+        return problem;
     }
-    problem
+    let of_module = module.get().map(|version| format!("kernel module {version}"));
+    let of_library = library.path.as_deref().and_then(file_version);
+    let of_library = of_library.map(|version| format!("library {version}"));
+    let versions: Vec<_> = of_module.into_iter().chain(of_library).collect();
+    if versions.is_empty() { problem } else { problem.with_versions(&versions.join(", ")) }
 }
 
 /// The problem of GPUs on the bus when no library lists any.
@@ -81,11 +77,9 @@ fn unserved_gpus(libraries: &[&LibraryInfo], root: &Sysroot) -> Option<Problem> 
     };
     let installed = libraries.iter().find(|library| library.state != LibraryState::Absent);
     Some(match installed.and_then(|library| library.error.clone()) {
-        Some(cause) => Problem {
-            severity: Severity::Unusable,
-            message: format!("{seen}, but {cause}"),
-            ..cause
-        },
+        Some(cause) => {
+            Problem { severity: Severity::Unusable, ..cause.with_context(&format!("{seen}, but ")) }
+        }
         None => Problem::new(
             Severity::Note,
             ErrorKind::LibraryNotFound,

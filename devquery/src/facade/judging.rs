@@ -1,18 +1,22 @@
 //! Asking for what each judge reads.
 
 use crate::facade::Query;
-#[cfg(feature = "doctor")]
-use crate::judge::doctor::health;
+use crate::judge::health;
 #[cfg(feature = "jobs")]
-use crate::judge::pick::{Request, hindrance::FAULTS};
-use crate::model::Metric;
+use crate::judge::pick::Request;
 
-#[cfg(feature = "doctor")]
 impl Query {
-    /// Gathers [`Evidence`](crate::evidence::Evidence) too, and asks for all else that [`Inventory::diagnose`](crate::Inventory::diagnose) looks at.
+    /// Also asks for the metrics by which [`Inventory::conditions`](crate::Inventory::conditions)
+    /// judges a device.
+    pub fn health(self) -> Self {
+        self.needing(health::METRICS.iter().copied())
+    }
+
+    /// Gathers [`Evidence`](crate::evidence::Evidence) too, and asks for all else that
+    /// [`Inventory::diagnose`](crate::Inventory::diagnose) looks at.
+    #[cfg(feature = "doctor")]
     pub fn evidence(self) -> Self {
-        let needed = health::METRICS.into_iter().chain([Metric::ComputeMode]);
-        let mut query = self.needing(needed).processes().with_default_order();
+        let mut query = self.health().processes().with_default_order();
         query.evidence = true;
         #[cfg(feature = "cudart")]
         let query = query.cudart();
@@ -21,22 +25,10 @@ impl Query {
 }
 
 #[cfg(feature = "jobs")]
-impl Query {
-    /// Also asks for the metrics that [`Gpu::hindrance`](crate::Gpu::hindrance) judges by.
-    pub fn health(self) -> Self {
-        let health = FAULTS
-            .map(|(metric, _)| metric)
-            .into_iter()
-            .chain([Metric::ComputeMode, Metric::FabricState]);
-        self.needing(health)
-    }
-}
-
-#[cfg(feature = "jobs")]
 impl Request {
     /// `query`, asking also for all that [`choose`](Self::choose) judges by.
     pub fn query(&self, query: Query) -> Query {
-        use Metric::*;
+        use crate::model::Metric::*;
         let query = query
             .metrics([MemoryTotal, MemoryReserved, MemoryUsed, MemoryFree, GpuUtilization])
             .health()

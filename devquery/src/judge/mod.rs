@@ -2,6 +2,7 @@
 
 #[cfg(feature = "doctor")]
 pub mod doctor;
+pub mod health;
 #[cfg(feature = "jobs")]
 pub(crate) mod pick;
 #[cfg(feature = "serde")]

@@ -35,61 +35,72 @@ impl Inventory {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn find(&self, selector: &Selector) -> Result<&Gpu, SelectError> {
-        let matches: Vec<_> = self.devices().filter(|device| selector.matches(device)).collect();
-        let whole =
-            |device: &&&Gpu| device.uuid.get().is_some_and(|&uuid| *selector == uuid.into());
-        if let Some(device) =
-            matches.first().filter(|_| matches.len() == 1).or_else(|| matches.iter().find(whole))
-        {
-            return Ok(device);
+        self.find_place(selector).map(|place| self.at(place))
+    }
+
+    fn find_place(&self, selector: &Selector) -> Result<Place, SelectError> {
+        let matches: Vec<_> =
+            self.places().filter(|&place| selector.matches(self.at(place))).collect();
+        if let [only] = matches[..] {
+            return Ok(only);
+        }
+        // A whole UUID can also be the start of another, in the old form of a slice's UUID.
+        let has_whole_uuid =
+            |place| self.at(place).uuid.value().is_some_and(|uuid| *selector == uuid.into());
+        if let Some(&place) = matches.iter().find(|&&place| has_whole_uuid(place)) {
+            return Ok(place);
         }
         let ambiguous = !matches.is_empty();
-        let candidates = if ambiguous { matches } else { self.devices().collect() };
+        let candidates = if ambiguous { matches } else { self.places().collect() };
         Err(SelectError {
             selector: selector.clone(),
             ambiguous,
-            candidates: candidates.into_iter().map(describe).collect(),
+            candidates: candidates.into_iter().map(|place| describe(self.at(place))).collect(),
         })
     }
 
     /// The devices that `selectors` name, in that order and each once.
     pub fn select(&self, selectors: &[Selector]) -> Result<Vec<&Gpu>, SelectError> {
-        let mut devices: Vec<&Gpu> = Vec::new();
+        Ok(self.select_places(selectors)?.into_iter().map(|place| self.at(place)).collect())
+    }
+
+    fn select_places(&self, selectors: &[Selector]) -> Result<Vec<Place>, SelectError> {
+        let mut places = Vec::new();
         for selector in selectors {
-            let device = self.find(selector)?;
-            if !device.is_among(&devices) {
-                devices.push(device);
+            let place = self.find_place(selector)?;
+            if !places.contains(&place) {
+                places.push(place);
             }
         }
-        Ok(devices)
+        Ok(places)
     }
 
     /// The places of the devices that `selectors` name, or of all. A GPU brings its slices.
     pub(crate) fn places_of(&self, selectors: &[Selector]) -> Vec<Place> {
         let chosen: Vec<_> =
-            selectors.iter().filter_map(|selector| self.find(selector).ok()).collect();
-        let is_chosen = |place| self.at(place).is_among(&chosen);
-        self.places()
-            .filter(|&place| selectors.is_empty() || is_chosen(place) || is_chosen(place.parent()))
-            .collect()
+            selectors.iter().filter_map(|selector| self.find_place(selector).ok()).collect();
+        self.places().filter(|&place| selectors.is_empty() || covers(&chosen, place)).collect()
     }
 
     /// A copy with only the devices that `selectors` name. A GPU brings its slices, and a slice
     /// stays within its GPU.
     pub fn narrowed(&self, selectors: &[Selector]) -> Result<Self, SelectError> {
-        let chosen = self.select(selectors)?;
-        let is_chosen = |device: &Gpu| device.is_among(&chosen);
-        let gpus = self.gpus.iter().filter_map(|gpu| {
-            let mig: Vec<_> = gpu
-                .mig
-                .iter()
-                .filter(|slice| is_chosen(gpu) || is_chosen(slice))
-                .cloned()
-                .collect();
-            (is_chosen(gpu) || !mig.is_empty()).then(|| Gpu { mig, ..gpu.clone() })
-        });
-        Ok(Self { gpus: gpus.collect(), ..self.clone() })
+        let chosen = self.select_places(selectors)?;
+        let mut gpus = Vec::new();
+        for whole in self.gpu_places() {
+            if chosen.iter().any(|place| place.parent() == whole) {
+                let slices = self.slice_places(whole).filter(|&slice| covers(&chosen, slice));
+                let mig = slices.map(|slice| self.at(slice).clone()).collect();
+                gpus.push(Gpu { mig, ..self.at(whole).clone() });
+            }
+        }
+        Ok(Self { gpus, ..self.clone() })
     }
+}
+
+/// Whether the device at `place`, or its GPU, was chosen.
+fn covers(chosen: &[Place], place: Place) -> bool {
+    chosen.contains(&place) || chosen.contains(&place.parent())
 }
 
 fn describe(device: &Gpu) -> String {

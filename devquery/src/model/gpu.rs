@@ -14,7 +14,7 @@ use crate::nvml::nvlink::Nvlinks;
 readings! {
     /// A GPU or one of its MIG slices, as CUDA and NVML together know it.
     whole Gpu {
-        /// The UUID, by which the two are joined.
+        /// The UUID, by which CUDA's and NVML's devices are matched.
         pub uuid: Reading<Uuid>,
         /// The product name.
         pub name: Reading<String>,
@@ -67,7 +67,7 @@ readings! {
         pub links: Reading<BTreeMap<PciAddress, Link>>,
         /// Who has reserved it, if [`Query::reservations`](crate::Query::reservations) found anyone.
         pub reserved_by: Option<crate::model::Holder>,
-        /// True if that found a request waiting for it.
+        /// True if [`Query::reservations`](crate::Query::reservations) found a request waiting for it.
         pub awaited: Option<bool>,
         /// The metrics that the query asked for.
         pub metrics: Metrics,
@@ -152,21 +152,17 @@ impl Gpu {
         self.mig_index.is_some() || self.uuid.get().is_some_and(Uuid::is_mig)
     }
 
-    /// Where this very device is in a list. Equal ones do not count: two lost GPUs look alike.
-    pub(crate) fn position_in(&self, devices: &[&Self]) -> Option<usize> {
-        devices.iter().position(|&other| std::ptr::eq(other, self))
+    /// This GPU, followed by its MIG slices.
+    pub(crate) fn with_slices(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.mig)
     }
 
-    pub(crate) fn is_among(&self, devices: &[&Self]) -> bool {
-        self.position_in(devices).is_some()
-    }
-
-    /// Sorts devices by ordinal, with those that have none last.
+    /// The key that sorts devices by ordinal, with those that have none last.
     pub(crate) fn cuda_rank(&self) -> (bool, Option<CudaOrdinal>) {
         (self.cuda_ordinal.get().is_none(), self.cuda_ordinal.value())
     }
 
-    /// A stable sort. Each closure given to the standard one would be compiled into a copy of it.
+    /// Sorts stably. It takes a function pointer so that the standard sort is compiled only once.
     pub(crate) fn sort(devices: &mut [&Self], order: fn(&Self, &Self) -> std::cmp::Ordering) {
         devices.sort_by(|a, b| order(a, b));
     }

@@ -67,4 +67,20 @@ impl Gpu {
         let ordinal = self.cuda_ordinal.value().map(DeviceKey::Cuda);
         uuid.or(index).or(ordinal).or(self.pci_address.value().map(DeviceKey::Pci))
     }
+
+    /// How problems and findings name it: by its key, if it has one.
+    pub(crate) fn key_text(&self) -> String {
+        self.key().map_or_else(|| self.label(), |key| key.to_string())
+    }
+
+    /// Whether one of `devices` has its key.
+    pub(crate) fn is_among(&self, devices: &[&Self]) -> bool {
+        self.key().is_some_and(|key| devices.iter().any(|other| key.names(other)))
+    }
+
+    /// Whether both stand for one row of an inventory. NVML's index tells apart two rows for which
+    /// a driver has given the same UUID.
+    pub(crate) fn is_same_row(&self, other: &Self) -> bool {
+        self.nvml_index == other.nvml_index && self.is_among(&[other])
+    }
 }

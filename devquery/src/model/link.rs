@@ -11,7 +11,7 @@ impl Inventory {
     /// connection. Where there is no NVML to ask, the PCIe path is the answer.
     pub fn link(&self, from: &Gpu, to: &Gpu) -> Reading<Link> {
         let (from, to) = (self.physical(from), self.physical(to));
-        if std::ptr::eq(from, to) {
+        if from.is_same_row(to) {
             return Reading::Value(Link::Same);
         }
         from.pci_address.and_then(|here| to.pci_address.map(|there| (here, there))).and_then(

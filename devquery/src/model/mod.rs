@@ -14,6 +14,8 @@ mod inventory;
 mod key;
 mod link;
 mod metric;
+#[cfg(feature = "serde")]
+mod migration;
 mod place;
 mod problem;
 mod process;

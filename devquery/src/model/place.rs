@@ -19,7 +19,7 @@ impl Place {
 impl Inventory {
     /// Each GPU, followed by its MIG slices.
     pub fn devices(&self) -> impl Iterator<Item = &Gpu> {
-        self.gpus.iter().flat_map(|gpu| [gpu].into_iter().chain(&gpu.mig))
+        self.gpus.iter().flat_map(Gpu::with_slices)
     }
 
     /// The devices that have a CUDA ordinal, in that order.
@@ -32,12 +32,22 @@ impl Inventory {
 
     /// The places of [`devices`](Self::devices), in the same order.
     pub(crate) fn places(&self) -> impl Iterator<Item = Place> {
-        self.gpus.iter().enumerate().flat_map(|(gpu, device)| {
-            [None]
-                .into_iter()
-                .chain((0..device.mig.len()).map(Some))
-                .map(move |slice| Place { gpu, slice })
-        })
+        self.gpu_places().flat_map(|gpu| [gpu].into_iter().chain(self.slice_places(gpu)))
+    }
+
+    /// The places of the whole GPUs.
+    pub(crate) fn gpu_places(&self) -> impl Iterator<Item = Place> {
+        (0..self.gpus.len()).map(|gpu| Place { gpu, slice: None })
+    }
+
+    /// The places of one GPU's slices.
+    pub(crate) fn slice_places(&self, gpu: Place) -> impl Iterator<Item = Place> {
+        (0..self.at(gpu).mig.len()).map(move |slice| Place { slice: Some(slice), ..gpu })
+    }
+
+    /// The GPU of which `slice` is a part. A whole GPU has none.
+    pub(crate) fn parent_of(&self, slice: &Gpu) -> Option<&Gpu> {
+        self.gpus.iter().find(|gpu| gpu.mig.iter().any(|part| part.is_same_row(slice)))
     }
 
     #[inline]

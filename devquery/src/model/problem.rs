@@ -3,28 +3,31 @@
 use std::fmt;
 
 use crate::base::{Error, ErrorKind};
-use crate::model::Gpu;
+use crate::model::{DeviceKey, Gpu};
 
 /// Something that went wrong, or is worth knowing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "super::migration::StoredProblem"))]
 #[non_exhaustive]
 pub struct Problem {
     /// The category.
     pub kind: ErrorKind,
     /// What it means for the answer.
-    #[cfg_attr(feature = "serde", serde(default))]
     pub severity: Severity,
     /// The cause and, where one is known, the remedy.
     pub message: String,
+    /// The message without the remedy, if it has one.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) cause: Option<String>,
     /// The device concerned: its UUID, or else `nvml:N` or `cuda:N`.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub device: Option<String>,
     /// The C function that failed.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub function: Option<String>,
     /// The number that it returned.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub code: Option<u32>,
 }
 
@@ -44,35 +47,57 @@ named_enum! {
 
 impl Problem {
     pub(crate) fn new(severity: Severity, kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, severity, message: message.into(), device: None, function: None, code: None }
-    }
-
-    /// Names the device concerned.
-    pub(crate) fn about(self, gpu: &Gpu) -> Self {
-        let label = gpu.label();
-        Self {
-            message: format!("{label}: {}", self.message),
-            device: Some(gpu.uuid.get().map_or(label, ToString::to_string)),
-            ..self
-        }
-    }
-
-    /// Whether [`about`](Self::about) has named this device.
-    pub(crate) fn is_about(&self, gpu: &Gpu) -> bool {
-        self.device == Some(gpu.uuid.get().map_or_else(|| gpu.label(), ToString::to_string))
-    }
-
-    /// Whether it is the same failure of the same device. A lost GPU fails every call alike.
-    pub(crate) fn repeats(&self, other: &Self) -> bool {
-        (&self.device, self.kind, self.code) == (&other.device, other.kind, other.code)
+        let message = message.into();
+        Self { kind, severity, message, cause: None, device: None, function: None, code: None }
     }
 
     pub(crate) fn from_error(severity: Severity, error: &Error) -> Self {
         Self {
+            cause: error.advice().map(|_| error.cause()),
             function: error.function().map(str::to_owned),
             code: error.code(),
             ..Self::new(severity, error.kind(), error.to_string())
         }
+    }
+
+    /// What went wrong, without the remedy.
+    pub(crate) fn cause(&self) -> &str {
+        self.cause.as_deref().unwrap_or(&self.message)
+    }
+
+    /// Names the device concerned.
+    pub(crate) fn about(self, gpu: &Gpu) -> Self {
+        Self { device: Some(gpu.key_text()), ..self.with_context(&format!("{}: ", gpu.label())) }
+    }
+
+    /// The same problem, introduced by the start of a sentence.
+    pub(crate) fn with_context(self, context: &str) -> Self {
+        self.map_texts(|text| format!("{context}{text}"))
+    }
+
+    /// The same problem, followed by the versions that are involved.
+    pub(crate) fn with_versions(self, versions: &str) -> Self {
+        self.map_texts(|text| format!("{text} ({versions})"))
+    }
+
+    /// Keeps the message and the cause in step.
+    fn map_texts(self, map: impl Fn(String) -> String) -> Self {
+        Self { message: map(self.message), cause: self.cause.map(map), ..self }
+    }
+
+    fn device_key(&self) -> Option<DeviceKey> {
+        DeviceKey::parse(self.device.as_deref()?)
+    }
+
+    /// Whether [`about`](Self::about) has named this device.
+    pub(crate) fn is_about(&self, gpu: &Gpu) -> bool {
+        self.device_key().is_some_and(|key| key.names(gpu))
+    }
+
+    /// Whether it is the same failure of the same device. A lost GPU fails every call alike.
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
+        (self.kind, self.code) == (other.kind, other.code)
+            && self.device_key() == other.device_key()
     }
 }
 

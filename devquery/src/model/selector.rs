@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::base::text::{digits, strip_prefix_ignore_case};
 use crate::base::{CudaOrdinal, NvmlIndex, ParseError, PciAddress, Uuid};
-use crate::model::Gpu;
+use crate::model::{DeviceKey, Gpu};
 
 /// One device, in any of the ways that it can be named. Letter case does not matter.
 ///
@@ -64,16 +64,12 @@ impl Selector {
     }
 
     pub(crate) fn matches(&self, device: &Gpu) -> bool {
-        match self {
-            Self::Cuda(ordinal) => device.cuda_ordinal.get() == Some(ordinal),
-            Self::Nvml(index, slice) => {
-                (device.nvml_index.get(), device.mig_index) == (Some(index), *slice)
-            }
-            Self::Uuid(start) => {
+        match *self {
+            Self::Cuda(ordinal) => DeviceKey::Cuda(ordinal).names(device),
+            Self::Nvml(index, slice) => DeviceKey::Nvml(index, slice).names(device),
+            Self::Pci(address) => DeviceKey::Pci(address).names(device),
+            Self::Uuid(ref start) => {
                 device.uuid.get().is_some_and(|uuid| uuid.to_string().starts_with(start))
-            }
-            Self::Pci(address) => {
-                device.pci_address.get() == Some(address) && !device.is_mig_slice()
             }
         }
     }

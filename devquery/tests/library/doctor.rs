@@ -3,8 +3,9 @@
 use devquery::doctor::{FindingKind, Verdict};
 use devquery::doctor::{FindingSeverity, Layer};
 use devquery::evidence::Access;
-use devquery::{DeviceOrder, Inventory, Mode};
+use devquery::{DeviceOrder, Inventory, LibraryState, Mode, Problem, Reading, Reason};
 use devquery_sim::{Fault, Host};
+use serde_json::json;
 
 use crate::query;
 
@@ -120,4 +121,36 @@ fn choosing_metrics_afterwards_keeps_those_that_the_doctor_needs() {
     let metrics = &inventory.gpus[0].metrics;
     assert!(metrics.get(devquery::Metric::ComputeMode).is_asked());
     assert!(!metrics.get(devquery::Metric::Temperature).is_asked());
+}
+
+#[test]
+fn a_wedged_driver_is_named_once_and_its_gpus_are_not_blamed() {
+    let message = "the driver does not answer: two calls in a row timed out";
+    let problem = json!({ "kind": "timed_out", "severity": "unusable", "message": message });
+    let problem: Problem = serde_json::from_value(problem).unwrap();
+    for (gpus_unread, cuda_failed) in [(true, false), (true, true), (false, false)] {
+        let mut inventory = examined(&Host::named("h100x4"));
+        inventory.problems.push(problem.clone());
+        for gpu in inventory.gpus.iter_mut().filter(|_| gpus_unread) {
+            let unread = |&metric| (metric, Reading::Unavailable(Reason::TimedOut));
+            gpu.metrics = devquery::health::METRICS.iter().map(unread).collect();
+        }
+        if cuda_failed {
+            let cuda = inventory.driver.cuda.as_mut().unwrap();
+            (cuda.state, cuda.path, cuda.error) =
+                (LibraryState::Failed, None, Some(problem.clone()));
+        }
+        assert_eq!(errors(&inventory), (Verdict::Unusable, vec![FindingKind::DriverHung]));
+        let finding = inventory.diagnose(None).findings.remove(0);
+        assert_eq!(finding.evidence, [message]);
+        assert_eq!(finding.summary, "The driver has stopped answering.");
+    }
+}
+
+#[test]
+fn evidence_has_the_cause_of_a_problem_without_its_advice() {
+    let inventory = examined(&Host::named("h100x4").fault(Fault::on("nvmlInit*").code(18)));
+    assert!(inventory.problems[0].message.contains("reboot"));
+    let evidence = &inventory.diagnose(None).findings[0].evidence[0];
+    assert!(evidence.contains("] (kernel module ") && !evidence.contains("reboot"), "{evidence}");
 }

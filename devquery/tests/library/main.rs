@@ -10,6 +10,7 @@ mod cudart;
 mod doctor;
 mod events;
 mod garbled;
+mod health;
 mod inventory;
 mod metrics;
 mod nvml;

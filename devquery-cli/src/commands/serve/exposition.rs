@@ -13,7 +13,7 @@ pub(super) fn page(sample: &Inventory, series: &[Series], took: Duration, size: 
     let mut page = Page { text: String::with_capacity(size), ..Page::default() };
     let devices: Vec<_> = polled(sample).map(|device| (device, identity(device))).collect();
     page.host(sample, took);
-    page.health(&devices);
+    page.health(sample, &devices);
     for series in series {
         page.readings(series, &devices);
     }
@@ -138,14 +138,16 @@ impl Page {
             .series("", took.as_secs_f64());
     }
 
-    fn health(&mut self, devices: &[(&Gpu, String)]) {
-        self.gauge("device_up", "Whether the device answered, and no reading failed.");
-        for (device, labels) in devices {
-            self.series(labels, u8::from(failure(device).is_none()));
+    fn health(&mut self, sample: &Inventory, devices: &[(&Gpu, String)]) {
+        let failures: Vec<_> =
+            devices.iter().map(|(device, labels)| (labels, failure(sample, device))).collect();
+        self.gauge("device_up", "Whether the device answers, and reports no fault.");
+        for (labels, failure) in &failures {
+            self.series(labels, u8::from(failure.is_none()));
         }
         self.gauge("device_failure_info", "Why the device is not up.");
-        for (device, labels) in devices {
-            if let Some(reason) = failure(device) {
+        for (labels, failure) in failures {
+            if let Some(reason) = failure {
                 self.series(&(labels.clone() + &label("reason", reason)), 1);
             }
         }

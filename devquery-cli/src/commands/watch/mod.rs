@@ -89,7 +89,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
         let sample = poller.sample();
         let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         exit = exit.max(Exit::of(sample));
-        if monitor::polled(sample).any(|device| monitor::failure(device).is_some()) {
+        if monitor::polled(sample).any(|device| monitor::failure(sample, device).is_some()) {
             exit = exit.max(Exit::PARTIAL);
         }
         let news = seen.news(sample);

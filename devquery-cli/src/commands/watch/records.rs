@@ -32,8 +32,8 @@ pub(super) fn csv(sample: &Inventory, time: &str, metrics: &[Metric]) -> io::Res
         for &metric in metrics {
             writer.write_field(device.metrics.get(metric).get().map(inert).unwrap_or_default())?;
         }
-        writer
-            .write_record([failure(device).or(device.uuid.reason()).map_or("ok", Reason::name)])?;
+        let status = failure(sample, device).or(device.uuid.reason().map(Reason::name));
+        writer.write_record([status.unwrap_or("ok")])?;
     }
     print_csv(writer)
 }

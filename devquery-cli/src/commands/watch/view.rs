@@ -44,20 +44,22 @@ impl<'a> View<'a> {
         let mut footer: Vec<_> = problems.map(|problem| (Style::Failed, inert(problem))).collect();
         let room = size.rows.saturating_sub(2 + footer.len());
         if devices.len() > room {
-            let left_out = leave_out(&mut devices, room.saturating_sub(1));
+            let left_out = leave_out(sample, &mut devices, room.saturating_sub(1));
             footer.insert(
                 0,
                 (Style::Plain, format!("{left_out} more do not fit; name a DEVICE to see it")),
             );
         }
 
-        let source = match sample.demo {
-            true => "Demo: a built-in sample host".to_owned(),
-            false => format!("Driver {}", cell(sample.driver.version.as_ref())),
+        let source = if sample.demo {
+            "Demo: a built-in sample host".to_owned()
+        } else {
+            format!("Driver {}", cell(sample.driver.version.as_ref()))
         };
         let title = format!("{source}  {time}  every {:?}", self.interval);
-        let styles =
-            devices.iter().map(|device| failure(device).map_or(Style::Plain, |_| Style::Failed));
+        let styles = devices
+            .iter()
+            .map(|device| failure(sample, device).map_or(Style::Plain, |_| Style::Failed));
         let rows =
             [Style::Heading].into_iter().chain(styles).zip(self.table(&devices, size.columns));
         let lines = [(Style::Plain, inert(title))].into_iter().chain(rows).chain(footer);
@@ -67,14 +69,16 @@ impl<'a> View<'a> {
     /// The heading and the rows. The history has the columns that the readings leave.
     fn table(&self, devices: &[&Gpu], columns: usize) -> Vec<String> {
         let overview = self.metrics == DEFAULT_METRICS;
-        let titles: Vec<_> = match overview {
-            true => [">MEMORY GiB", ">TEMP", ">POWER", ">LOAD"].map(String::from).into(),
-            false => self.metrics.iter().map(|&m| format!(">{}", stem(m).to_uppercase())).collect(),
+        let titles: Vec<_> = if overview {
+            [">MEMORY GiB", ">TEMP", ">POWER", ">LOAD"].map(String::from).into()
+        } else {
+            self.metrics.iter().map(|&m| format!(">{}", stem(m).to_uppercase())).collect()
         };
         let rows = devices.iter().map(|device| {
-            let readings = match overview {
-                true => summary(device).into(),
-                false => self.metrics.iter().map(|&m| reading(device, m)).collect::<Vec<_>>(),
+            let readings = if overview {
+                summary(device).into()
+            } else {
+                self.metrics.iter().map(|&m| reading(device, m)).collect::<Vec<_>>()
             };
             identity(device).into_iter().chain(readings)
         });
@@ -95,9 +99,9 @@ impl<'a> View<'a> {
 }
 
 /// Keeps `room` devices, GPUs before slices and failed ones first, and returns how many went.
-fn leave_out(devices: &mut Vec<&Gpu>, room: usize) -> usize {
+fn leave_out(sample: &Inventory, devices: &mut Vec<&Gpu>, room: usize) -> usize {
     let mut ranked: Vec<_> = devices.drain(..).enumerate().collect();
-    ranked.sort_by_key(|(_, device)| (device.is_mig_slice(), failure(device).is_none()));
+    ranked.sort_by_key(|(_, device)| (device.is_mig_slice(), failure(sample, device).is_none()));
     let left_out = ranked.split_off(room).len();
     ranked.sort_by_key(|(position, _)| *position);
     devices.extend(ranked.into_iter().map(|(_, device)| device));

@@ -62,6 +62,12 @@ fn one_sick_gpu_among_working_ones_gives_1() {
 }
 
 #[test]
+fn a_mig_gpu_that_only_cuda_can_name_has_failed() {
+    let host = Host::named("mig-shared").fault(Fault::on("nvmlDevice*").gpu(0).code(999));
+    doctor(&host.stage(), "", 1).blame("gpu_failed", "NVML_ERROR_UNKNOWN");
+}
+
+#[test]
 fn a_lost_gpu_that_stops_cuda_is_not_put_down_to_uvm() {
     let host = cuda_gives(node(), 999).fault(Fault::on("nvmlDevice*").gpu(2).code(15));
     doctor(&host.stage(), "", 3).blame("gpu_lost", "nvml:2");

@@ -105,26 +105,29 @@ impl Error {
     pub fn advice(&self) -> Option<&'static str> {
         codes::advice(self)
     }
+
+    /// What went wrong, without the advice.
+    pub(crate) fn cause(&self) -> String {
+        let Some(function) = self.function else {
+            return self.detail.as_deref().unwrap_or(self.kind.name()).to_owned();
+        };
+        let outcome = match (self.code, self.code_name()) {
+            (Some(code), Some(name)) => format!("{function} returned {name} ({code})"),
+            (Some(code), None) => format!("{function} returned the unknown code {code}"),
+            (None, _) => format!("the library does not export {function}"),
+        };
+        match &self.detail {
+            Some(detail) => format!("{outcome} [{detail}]"),
+            None => outcome,
+        }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.function, self.code, self.code_name()) {
-            (Some(function), Some(code), Some(name)) => {
-                write!(f, "{function} returned {name} ({code})")?
-            }
-            (Some(function), Some(code), None) => {
-                write!(f, "{function} returned the unknown code {code}")?
-            }
-            (Some(function), None, _) => write!(f, "the library does not export {function}")?,
-            (None, ..) => f.write_str(self.detail.as_deref().unwrap_or(self.kind.name()))?,
-        }
-        if let (Some(_), Some(detail)) = (self.function, &self.detail) {
-            write!(f, " [{detail}]")?;
-        }
         match self.advice() {
-            Some(advice) => write!(f, ": {advice}"),
-            None => Ok(()),
+            Some(advice) => write!(f, "{}: {advice}", self.cause()),
+            None => f.write_str(&self.cause()),
         }
     }
 }

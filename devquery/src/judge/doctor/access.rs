@@ -1,17 +1,17 @@
 //! The device nodes.
 
 use super::FindingKind::*;
-use super::{Access, Case, DeviceNode, Evidence, Finding, Platform};
+use super::{Access, DeviceNode, Evidence, Facts, Finding, Platform};
 use crate::model::LibraryState;
 
-pub(super) fn blocker(case: Case<'_>) -> Option<Finding> {
-    let evidence = case.evidence?;
-    let nvml_fails = case.nvml().is_some_and(|nvml| nvml.state == LibraryState::Failed);
-    if case.lists_gpus() && !case.cuda_fails() && !nvml_fails {
+pub(super) fn blocker(facts: Facts<'_>) -> Option<Finding> {
+    let evidence = facts.evidence?;
+    let nvml_fails = facts.nvml().is_some_and(|nvml| nvml.state == LibraryState::Failed);
+    if facts.lists_gpus() && !facts.cuda_fails() && !nvml_fails {
         return None;
     }
-    let missing = || missing(evidence).filter(|_| !case.lists_gpus());
-    Some(refused(evidence).or_else(missing)?.and(evidence.container()).and(case.failures()))
+    let missing = || missing(evidence).filter(|_| !facts.lists_gpus());
+    Some(refused(evidence).or_else(missing)?.and(evidence.container()).and(facts.failures()))
 }
 
 /// Some GPUs' nodes may be refused: they are outside this process's allocation.

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{FindingKind, Layer};
-use crate::model::Gpu;
+use super::{Check, FindingKind, Layer};
+use crate::model::{DeviceKey, Gpu};
 
 /// Whether CUDA works on a host, and what stands in its way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +53,12 @@ pub struct Finding {
     pub evidence: Vec<String>,
     /// What to do.
     pub remedy: String,
+    /// The check that could not run, if that is what it reports.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    skipped: Option<Check>,
+    /// The devices that programs cannot use because of it.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    barred: Vec<DeviceKey>,
 }
 
 named_enum! {
@@ -75,10 +81,12 @@ impl Finding {
             kind,
             severity: FindingSeverity::Error,
             layer,
-            summary: summary.replace('`', ""),
+            summary: summary.to_owned(),
             devices: Vec::new(),
             evidence: evidence.into_iter().collect(),
             remedy: remedy.to_owned(),
+            skipped: None,
+            barred: Vec::new(),
         }
     }
 
@@ -87,13 +95,15 @@ impl Finding {
         Self::error(kind, [format!("{}: {fact}", gpu.label())]).about(gpu)
     }
 
-    /// Says that `what` was not checked.
-    pub(super) fn skipped(layer: Layer, what: &str, why: impl Into<String>, remedy: &str) -> Self {
+    /// Says that `check` could not run.
+    pub(super) fn skipped(check: Check, why: impl Into<String>, remedy: &str) -> Self {
+        let (layer, what) = check.row();
         Self {
             severity: FindingSeverity::Skipped,
             layer,
             summary: format!("Not checked: {what}."),
             remedy: remedy.to_owned(),
+            skipped: Some(check),
             ..Self::error(FindingKind::NotChecked, [why.into()])
         }
     }
@@ -114,17 +124,19 @@ impl Finding {
     }
 
     pub(super) fn about(mut self, gpu: &Gpu) -> Self {
-        self.devices.push(name(gpu));
+        self.devices.push(gpu.key_text());
         self
     }
 
-    pub(super) fn names(&self, gpu: &Gpu) -> bool {
-        self.devices.contains(&name(gpu))
+    /// Records that it keeps programs from `device`.
+    pub(super) fn barring(mut self, device: &Gpu) -> Self {
+        self.barred.extend(device.key());
+        self
     }
-}
 
-fn name(gpu: &Gpu) -> String {
-    gpu.uuid.get().map_or_else(|| gpu.label(), ToString::to_string)
+    pub(super) fn bars(&self, device: &Gpu) -> bool {
+        self.barred.iter().any(|key| key.names(device))
+    }
 }
 
 /// Sorts findings, and joins those that differ only in their devices and evidence.
@@ -132,12 +144,14 @@ pub(super) fn arrange(findings: Vec<Finding>) -> Vec<Finding> {
     let mut joined: Vec<Finding> = Vec::new();
     for finding in findings {
         let is_alike = |known: &&mut Finding| {
-            (known.severity, &known.summary) == (finding.severity, &finding.summary)
+            (known.kind, known.severity, known.skipped)
+                == (finding.kind, finding.severity, finding.skipped)
         };
         match joined.iter_mut().find(is_alike) {
             Some(known) => {
                 known.devices.extend(finding.devices);
                 known.devices.dedup();
+                known.barred.extend(finding.barred);
                 known.evidence.extend(finding.evidence);
             }
             None => joined.push(finding),

@@ -1,40 +1,40 @@
 //! The bus and the kernel module.
 
 use super::FindingKind::*;
-use super::{BusGpu, Case, Finding, Platform};
+use super::{BusGpu, Facts, Finding, Platform};
 use crate::base::ErrorKind;
 use crate::model::LibraryState;
 
-pub(super) fn blocker(case: Case<'_>) -> Option<Finding> {
-    if case.lists_gpus() {
+pub(super) fn blocker(facts: Facts<'_>) -> Option<Finding> {
+    if facts.lists_gpus() {
         return None;
     }
-    no_gpu(case).or_else(|| Some(no_module(case)?.and(case.failures())))
+    no_gpu(facts).or_else(|| Some(no_module(facts)?.and(facts.failures())))
 }
 
 /// The GPUs that the driver lacks, beside others that work. That is often meant.
-pub(super) fn warnings(case: Case<'_>) -> impl Iterator<Item = Finding> {
-    let gpus = case.on(Platform::Linux).into_iter().flat_map(|evidence| evidence.bus_gpus());
+pub(super) fn warnings(facts: Facts<'_>) -> impl Iterator<Item = Finding> {
+    let gpus = facts.on(Platform::Linux).into_iter().flat_map(|evidence| evidence.bus_gpus());
     // A driver can be loaded by the very query that first found it missing.
     let is_listed = move |gpu: &BusGpu| {
-        case.inventory.gpus.iter().any(|known| known.pci_address.value() == Some(gpu.pci_address))
+        facts.inventory.gpus.iter().any(|known| known.pci_address.value() == Some(gpu.pci_address))
     };
     gpus.filter(move |gpu| !is_listed(gpu)).filter_map(binding).map(Finding::into_warning)
 }
 
-fn no_gpu(case: Case<'_>) -> Option<Finding> {
+fn no_gpu(facts: Facts<'_>) -> Option<Finding> {
     let is_idle = |state| {
         use LibraryState::*;
         matches!(state, Absent | Stub | NoDevice | Ready)
     };
-    let none_found = case.libraries().count() == 2
-        && case.libraries().all(|library| is_idle(library.state))
-        && case.inventory.gpus.is_empty();
-    let sign = match case.evidence {
+    let none_found = facts.libraries().count() == 2
+        && facts.libraries().all(|library| is_idle(library.state))
+        && facts.inventory.gpus.is_empty();
+    let sign = match facts.evidence {
         Some(evidence) if evidence.platform == Platform::Tegra => None,
         Some(evidence) if evidence.platform == Platform::Wsl2 => {
             // Windows passes in any vendor's GPU, and NVIDIA's libraries only with its own.
-            let no_library = case.stopped_by(ErrorKind::LibraryNotFound).count() == 2;
+            let no_library = facts.stopped_by(ErrorKind::LibraryNotFound).count() == 2;
             match evidence.node("dxg") {
                 None if !evidence.in_container() => Some("this is WSL2, and there is no /dev/dxg"),
                 Some(_) if no_library && !evidence.in_container() => {
@@ -46,7 +46,7 @@ fn no_gpu(case: Case<'_>) -> Option<Finding> {
         // With neither the bus nor a library to ask, all that is known is that the library is missing.
         Some(evidence)
             if evidence.platform == Platform::Other
-                && case.stopped_by(ErrorKind::LibraryNotFound).count() == 2 =>
+                && facts.stopped_by(ErrorKind::LibraryNotFound).count() == 2 =>
         {
             None
         }
@@ -55,13 +55,13 @@ fn no_gpu(case: Case<'_>) -> Option<Finding> {
         Some(evidence) if evidence.bus.is_some() => {
             evidence.bus_gpus().is_empty().then_some("sysfs shows no NVIDIA GPU on the PCI bus")
         }
-        _ => (none_found && case.inventory.problems.is_empty()).then_some("no library lists one"),
+        _ => (none_found && facts.inventory.problems.is_empty()).then_some("no library lists one"),
     };
-    Some(Finding::error(NoGpu, [sign?.to_owned()]).and(case.failures()))
+    Some(Finding::error(NoGpu, [sign?.to_owned()]).and(facts.failures()))
 }
 
-fn no_module(case: Case<'_>) -> Option<Finding> {
-    let evidence = case.on(Platform::Linux)?;
+fn no_module(facts: Facts<'_>) -> Option<Finding> {
+    let evidence = facts.on(Platform::Linux)?;
     let gpus = evidence.bus_gpus();
     let bindings = gpus.iter().map(binding).collect::<Option<Vec<_>>>()?;
     let lines = bindings.iter().flat_map(|finding| finding.evidence.clone());

@@ -1,4 +1,6 @@
-//! The table of findings.
+//! The tables of findings, and of the checks that can be skipped.
+
+use crate::judge::health::ConditionKind;
 
 named_enum! {
     /// What CUDA rests on, from the bottom up.
@@ -23,8 +25,14 @@ named_enum! {
     }
 }
 
+/// A row ends in one of two ways. With a remedy, its doc line is its summary. With `for`, it
+/// presents those conditions of a GPU, and has the summary and the remedy of the first.
 macro_rules! kinds {
-    ($(#[doc = $summary:literal] $variant:ident = $name:literal, $layer:ident, $remedy:literal;)+) => {
+    ($(
+        #[doc = $summary:literal]
+        $variant:ident = $name:literal, $layer:ident
+        $(, $remedy:literal)? $(for $condition:ident $(| $alike:ident)*)?;
+    )+) => {
         named_enum! {
             /// A cause that a diagnosis tells from the others.
             pub enum FindingKind { $(#[doc = $summary] $variant = $name,)+ }
@@ -33,8 +41,20 @@ macro_rules! kinds {
         impl FindingKind {
             /// Its layer, its summary and its remedy.
             pub(super) fn row(self) -> (Layer, &'static str, &'static str) {
-                match self {
-                    $(Self::$variant => (Layer::$layer, $summary.trim(), $remedy),)+
+                match self {$(
+                    $(Self::$variant => (Layer::$layer, $summary.trim(), $remedy),)?
+                    $(Self::$variant => {
+                        let condition = ConditionKind::$condition;
+                        (Layer::$layer, condition.summary(), condition.remedy())
+                    })?
+                )+}
+            }
+
+            /// The finding that presents `condition`.
+            pub(super) fn presenting(condition: ConditionKind) -> Self {
+                match condition {
+                    $($(ConditionKind::$condition $(| ConditionKind::$alike)* => Self::$variant,)?)+
+                    ConditionKind::Unreadable => Self::NotChecked,
                 }
             }
         }
@@ -106,11 +126,8 @@ kinds! {
     /// The driver hangs or crashes as it starts.
     DriverHung = "driver_hung", Startup,
         "Look for an Xid in the kernel log, and reboot. If the host is only slow, raise the timeout.";
-    /// The NVLink fabric is not ready.
-    FabricManager = "fabric_manager", Startup,
-        "On the host, install the fabric manager of exactly the driver's version, start \
-         nvidia-fabricmanager, and read /var/log/fabricmanager.log if it stops. A virtual machine \
-         may see no NVSwitch and depend on its host's; with none at all, look in the kernel log.";
+    /// CUDA finds the fabric not ready, or a GPU has [`ConditionKind::FabricFailed`].
+    FabricManager = "fabric_manager", Startup for FabricFailed;
     /// The UVM module or its device node is missing.
     UvmMissing = "uvm_missing", Startup,
         "Run `nvidia-modprobe -u -c 0` on the host. A container needs /dev/nvidia-uvm passed in.";
@@ -129,74 +146,84 @@ kinds! {
     RuntimeFailed = "runtime_failed", Runtime,
         "Reinstall it if your programs use it. Many bring their own.";
 
-    /// `CUDA_VISIBLE_DEVICES` hides every GPU.
+    /// CUDA_VISIBLE_DEVICES hides every GPU.
     MaskHidesAll = "mask_hides_all", Settings,
         "Unset it, or set it to ordinals or UUIDs that `devquery list` shows.";
-    /// `CUDA_VISIBLE_DEVICES` is cut short.
+    /// CUDA_VISIBLE_DEVICES is cut short.
     MaskCut = "mask_cut", Settings,
         "Correct or remove that entry.";
     /// MIG is on, and there is no instance.
     MigWithoutInstance = "mig_without_instance", Settings,
         "Create one with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG off with `nvidia-smi -mig 0`.";
-    /// The compute mode prohibits all use.
-    ComputeProhibited = "compute_prohibited", Settings,
-        "Run `nvidia-smi -c DEFAULT` as root.";
+    /// See [`ConditionKind::ComputeProhibited`].
+    ComputeProhibited = "compute_prohibited", Settings for ComputeProhibited;
     /// A GPU in exclusive mode is held by a process.
     ExclusiveAndHeld = "exclusive_and_held", Settings,
         "Wait for that process, use another GPU, or run `nvidia-smi -c DEFAULT` as root.";
-    /// Persistence mode is off.
-    PersistenceOff = "persistence_off", Settings,
-        "Start nvidia-persistenced. Without it, each start of CUDA can take seconds for each GPU.";
+    /// See [`ConditionKind::PersistenceOff`].
+    PersistenceOff = "persistence_off", Settings for PersistenceOff;
     /// CUDA and NVML number the GPUs differently.
     OrderDiffers = "order_differs", Settings,
         "Set CUDA_DEVICE_ORDER=PCI_BUS_ID, or name GPUs by UUID.";
 
-    /// A GPU has fallen off the bus, or needs a reset.
-    GpuLost = "gpu_lost", Health,
-        "Look for an Xid in the kernel log, then reset the GPU or reboot. If it recurs, check \
-         power, cooling and the seat.";
-    /// A GPU does not answer.
-    GpuHung = "gpu_hung", Health,
-        "Look for an Xid in the kernel log, then reset the GPU or reboot.";
-    /// A GPU's driver calls fail or crash.
-    GpuFailed = "gpu_failed", Health,
-        "Look for an Xid in the kernel log, then reset the GPU or reboot.";
+    /// See [`ConditionKind::GpuLost`].
+    GpuLost = "gpu_lost", Health for GpuLost;
+    /// See [`ConditionKind::GpuHung`].
+    GpuHung = "gpu_hung", Health for GpuHung;
+    /// See [`ConditionKind::GpuFailed`].
+    GpuFailed = "gpu_failed", Health for GpuFailed;
     /// The driver holds a GPU that it does not list.
     GpuMissing = "gpu_missing", Health,
         "Look for RmInitAdapter or an Xid in the kernel log, and power the host off and on.";
-    /// A GPU has had uncorrectable ECC errors.
-    EccErrors = "ecc_errors", Health,
-        "Drain the GPU and reset it with `nvidia-smi -r`. Replace it if the errors return.";
-    /// A memory repair waits for a reset.
-    RemapPending = "remap_pending", Health,
-        "Drain the GPU and reset it with `nvidia-smi -r`, or reboot.";
-    /// A row of memory could not be remapped.
-    RemapFailed = "remap_failed", Health,
-        "Take the GPU out of service, and have it replaced.";
+    /// See [`ConditionKind::EccErrors`].
+    EccErrors = "ecc_errors", Health for EccErrors;
+    /// See [`ConditionKind::RemapPending`] and [`ConditionKind::RetirementPending`].
+    RemapPending = "remap_pending", Health for RemapPending | RetirementPending;
+    /// See [`ConditionKind::RemapFailed`].
+    RemapFailed = "remap_failed", Health for RemapFailed;
     /// There are fewer GPUs than expected.
     TooFewGpus = "too_few_gpus", Health,
         "If the bus shows fewer too, check the hardware. Otherwise check the allocation, the mask \
          and the kernel log.";
-    /// A PCIe link is narrower than it can be.
-    PcieNarrow = "pcie_narrow", Health,
-        "Check again under load, since some links narrow when idle. Then check the slot, the \
-         riser and the seat.";
-    /// Heat is slowing a GPU.
-    ThermalSlowdown = "thermal_slowdown", Health,
-        "Check the fans, the airflow and the temperature of the room.";
-    /// The power brake is slowing a GPU.
-    PowerBrake = "power_brake", Health,
-        "Check the power supplies and the GPU's cables.";
+    /// See [`ConditionKind::PcieNarrow`].
+    PcieNarrow = "pcie_narrow", Health for PcieNarrow;
+    /// See [`ConditionKind::ThermalSlowdown`].
+    ThermalSlowdown = "thermal_slowdown", Health for ThermalSlowdown;
+    /// See [`ConditionKind::PowerBrake`].
+    PowerBrake = "power_brake", Health for PowerBrake;
 
     /// A check could not run.
     NotChecked = "not_checked", Health,
         "Run `devquery doctor` on the host.";
 }
 
-impl FindingKind {
-    /// Whether a program cannot use the GPUs that it names.
-    pub(super) fn bars_use(self) -> bool {
-        use FindingKind::*;
-        matches!(self, ComputeProhibited | ExclusiveAndHeld | GpuLost | GpuHung | GpuFailed)
+/// A check that may be unable to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Check {
+    HostFiles,
+    Bus,
+    CudaStarts,
+    Runtime,
+    ExclusiveHolder,
+    Health,
+    Readings,
+    GpuCount,
+}
+
+impl Check {
+    /// Its layer, and what it checks.
+    pub(super) fn row(self) -> (Layer, &'static str) {
+        match self {
+            Self::HostFiles => {
+                (Layer::Bus, "the bus, the kernel module, the device nodes and the library path")
+            }
+            Self::Bus => (Layer::Bus, "the PCI bus"),
+            Self::CudaStarts => (Layer::Startup, "whether CUDA starts"),
+            Self::Runtime => (Layer::Runtime, "whether the runtime suits the driver"),
+            Self::ExclusiveHolder => (Layer::Settings, "whether a GPU in exclusive mode is held"),
+            Self::Health => (Layer::Health, "the GPUs' modes and health"),
+            Self::Readings => (Layer::Health, "some of a GPU's readings"),
+            Self::GpuCount => (Layer::Health, "the number of GPUs"),
+        }
     }
 }

@@ -4,20 +4,21 @@
 //! what was read.
 
 mod access;
-mod case;
-mod elsewhere;
+mod facts;
 mod finding;
-pub(crate) mod health;
+mod gpus;
 mod kernel;
 mod kind;
 mod libraries;
+mod other_systems;
 mod services;
 mod settings;
 mod unchecked;
 
 use crate::model::evidence::{Access, BusGpu, DeviceNode, Evidence, LibraryFolder, Platform};
-use crate::model::{Gpu, Inventory, LibraryState};
-use case::Case;
+use crate::model::{Gpu, Inventory, LibraryState, Visibility};
+use facts::Facts;
+use kind::Check;
 
 pub use finding::{Diagnosis, Finding, FindingSeverity, Verdict};
 pub use kind::{FindingKind, Layer};
@@ -35,53 +36,55 @@ impl Inventory {
     /// assert_eq!(diagnosis.findings[0].kind, FindingKind::TooFewGpus);
     /// ```
     pub fn diagnose(&self, expected_gpus: Option<u32>) -> Diagnosis {
-        let case = Case::new(self);
-        let mut of_gpus = settings::check(case);
-        of_gpus.extend(health::check(case));
+        let facts = Facts::new(self);
+        let mut of_gpus = settings::check(facts);
+        of_gpus.extend(gpus::check(facts));
 
         // Whatever stops a lower layer also fails those above it, so only the first is named.
         let layers = [kernel::blocker, access::blocker, libraries::blocker, services::blocker];
-        let blocker = (layers.into_iter().find_map(|rule| rule(case)))
-            .or_else(|| services::unexplained(case, &of_gpus));
+        let blocker = (layers.into_iter().find_map(|rule| rule(facts)))
+            .or_else(|| services::unexplained(facts, &of_gpus));
 
         let mut findings = Vec::from_iter(blocker.clone());
-        if blocker.is_none() || case.lists_gpus() {
+        if blocker.is_none() || facts.lists_gpus() {
             findings.extend(of_gpus);
-            findings.extend(health::shortfall(case, expected_gpus));
+            findings.extend(gpus::shortfall(facts, expected_gpus));
         }
         if blocker.is_none() {
-            findings.extend(kernel::warnings(case));
-            findings.extend(libraries::warnings(case));
+            findings.extend(kernel::warnings(facts));
+            findings.extend(libraries::warnings(facts));
         }
-        findings.extend(unchecked::list(case, blocker.as_ref()));
-        if case.on(Platform::Other).is_some() {
-            findings.iter_mut().for_each(elsewhere::reword);
+        findings.extend(unchecked::list(facts, blocker.as_ref()));
+        if facts.on(Platform::Other).is_some() {
+            findings.iter_mut().for_each(other_systems::replace_remedy);
         }
         let findings = finding::arrange(findings);
-        Diagnosis { verdict: verdict(case, blocker.as_ref(), &findings), findings }
+        Diagnosis { verdict: verdict(facts, blocker.as_ref(), &findings), findings }
     }
 }
 
-fn verdict(case: Case<'_>, blocker: Option<&Finding>, findings: &[Finding]) -> Verdict {
+fn verdict(facts: Facts<'_>, blocker: Option<&Finding>, findings: &[Finding]) -> Verdict {
     let errors = || findings.iter().filter(|finding| finding.severity == FindingSeverity::Error);
     let hidden = errors().any(|error| error.kind == FindingKind::MaskHidesAll);
     let flawed = errors().any(|error| error.kind != FindingKind::MaskHidesAll);
+    let is_barred = |device: &Gpu| errors().any(|error| error.bars(device));
     let is_usable = |gpu: &Gpu| {
-        case::is_offered(gpu) && !errors().any(|error| error.kind.bars_use() && error.names(gpu))
+        !is_barred(gpu)
+            && gpu.with_slices().any(|it| it.visibility == Visibility::Visible && !is_barred(it))
     };
-    let no_library = [case.nvml(), case.cuda()]
+    let no_library = [facts.nvml(), facts.cuda()]
         .iter()
         .all(|library| library.is_some_and(|library| library.state == LibraryState::Absent));
-    // A device that CUDA counts but cannot name is no listed GPU's.
-    let order_is_known = case.inventory.gpus.iter().all(case::has_known_visibility);
+    // While a GPU's visibility is unknown, CUDA may still offer it.
+    let visibility_is_known = facts.inventory.gpus.iter().all(facts::has_known_visibility);
     match blocker {
         Some(blocker) if blocker.kind == FindingKind::NoGpu || no_library => Verdict::NoGpu,
         Some(_) => Verdict::Unusable,
         None if hidden && !flawed => Verdict::Hidden,
-        None if !hidden && case.cuda_fails() => Verdict::Unusable,
-        None if !flawed && case.cuda_started() => Verdict::Works,
+        None if !hidden && facts.cuda_fails() => Verdict::Unusable,
+        None if !flawed && facts.cuda_started() => Verdict::Works,
         None if !flawed => Verdict::Unknown,
-        None if hidden || !order_is_known || case.inventory.gpus.iter().any(is_usable) => {
+        None if hidden || !visibility_is_known || facts.inventory.gpus.iter().any(is_usable) => {
             Verdict::Degraded
         }
         None => Verdict::Unusable,

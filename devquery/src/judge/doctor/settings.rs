@@ -1,30 +1,29 @@
 //! The mask, the order and each GPU's modes.
 
 use super::FindingKind::*;
-use super::case::{has_known_visibility, is_offered};
-use super::{Case, Finding, Layer};
+use super::{Check, Facts, Finding};
 use crate::base::{ErrorKind, Reading};
 use crate::cuda::ComputeMode;
 use crate::judge::Doubt;
-use crate::model::{Gpu, Metric, Process};
+use crate::model::{Gpu, Process};
 use crate::nvml::processes::ProcessKind;
 
-pub(super) fn check(case: Case<'_>) -> Vec<Finding> {
-    let mut findings: Vec<_> = mask(case).into_iter().chain(order(case)).collect();
-    for gpu in &case.inventory.gpus {
-        findings.extend(empty_mig(case, gpu));
-        findings.extend(compute_mode(case, gpu));
+pub(super) fn check(facts: Facts<'_>) -> Vec<Finding> {
+    let mut findings: Vec<_> = mask(facts).into_iter().chain(order(facts)).collect();
+    for gpu in &facts.inventory.gpus {
+        findings.extend(empty_mig(facts, gpu));
+        findings.extend(exclusive_holder(facts, gpu));
     }
     findings
 }
 
-fn mask(case: Case<'_>) -> Option<Finding> {
-    let inventory = case.inventory;
+fn mask(facts: Facts<'_>) -> Option<Finding> {
+    let inventory = facts.inventory;
     let mask = inventory.environment.mask.as_deref()?;
     let shown: String = mask.chars().take(400).collect();
     let value = [format!("CUDA_VISIBLE_DEVICES is {shown:?}")];
-    // A driver that took more of the mask than expected has the last word.
-    if case.hides_all(Some(mask)) && inventory.cuda_device_count.unwrap_or(0) == 0 {
+    // If CUDA gave a device all the same, the prediction was wrong.
+    if facts.hides_all(Some(mask)) && inventory.cuda_device_count.unwrap_or(0) == 0 {
         let fault = inventory.predict(Some(mask), inventory.environment.device_order).mask_fault();
         let fault = fault.unwrap_or_else(|| "an empty list names no device".to_owned());
         return Some(Finding::error(MaskHidesAll, value).and([fault]));
@@ -34,8 +33,8 @@ fn mask(case: Case<'_>) -> Option<Finding> {
 }
 
 /// It looks at the unmasked order, since that is what a mask's numbers count.
-fn order(case: Case<'_>) -> Option<Finding> {
-    let inventory = case.inventory;
+fn order(facts: Facts<'_>) -> Option<Finding> {
+    let inventory = facts.inventory;
     let unmasked = inventory.predict(None, inventory.environment.device_order);
     if matches!(unmasked.doubt, Some(Doubt::IncompleteInventory | Doubt::UnknownOrder)) {
         return None;
@@ -48,8 +47,8 @@ fn order(case: Case<'_>) -> Option<Finding> {
     (!sorted).then(|| Finding::error(OrderDiffers, lines).into_warning())
 }
 
-fn empty_mig(case: Case<'_>, gpu: &Gpu) -> Option<Finding> {
-    let inventory = case.inventory;
+fn empty_mig(facts: Facts<'_>, gpu: &Gpu) -> Option<Finding> {
+    let inventory = facts.inventory;
     let unread = inventory.problems.iter().any(|problem| problem.is_about(gpu));
     if !gpu.has_mig_on() || !gpu.mig.is_empty() || unread {
         return None;
@@ -61,36 +60,23 @@ fn empty_mig(case: Case<'_>, gpu: &Gpu) -> Option<Finding> {
 }
 
 /// The mode of a GPU that the mask leaves out stands in nobody's way here.
-fn compute_mode(case: Case<'_>, gpu: &Gpu) -> Option<Finding> {
-    let environment = &case.inventory.environment;
-    let mode = gpu.metrics.get(Metric::ComputeMode).get()?.to_string();
-    let finding = if mode == ComputeMode::Prohibited.name() {
-        Finding::of_gpu(ComputeProhibited, gpu, "the compute mode is prohibited")
-    } else if mode == ComputeMode::ExclusiveProcess.name() && !gpu.has_mig_on() {
-        let Reading::Value(processes) = &gpu.processes else {
-            let why = format!(
-                "{}: its processes are {}",
-                gpu.label(),
-                gpu.processes.as_ref().map(Vec::len)
-            );
-            let what = "whether a GPU in exclusive mode is held";
-            return Some(
-                Finding::skipped(Layer::Settings, what, why, "Run `devquery ps` as root.")
-                    .about(gpu),
-            );
-        };
-        // An MPS server holds the GPU in order to share it.
-        if environment.mps || processes.iter().any(is_of_mps) {
-            return None;
-        }
-        let holder =
-            processes.iter().find(|process| process.kinds.contains(&ProcessKind::Compute))?;
-        Finding::of_gpu(ExclusiveAndHeld, gpu, format_args!("pid {} holds it", holder.pid))
-    } else {
+fn exclusive_holder(facts: Facts<'_>, gpu: &Gpu) -> Option<Finding> {
+    if !gpu.metrics.has_compute_mode(ComputeMode::ExclusiveProcess) || gpu.has_mig_on() {
         return None;
+    }
+    let Reading::Value(processes) = &gpu.processes else {
+        let reason = gpu.processes.as_ref().map(Vec::len);
+        let why = format!("{}: its processes are {reason}", gpu.label());
+        let skipped = Finding::skipped(Check::ExclusiveHolder, why, "Run `devquery ps` as root.");
+        return Some(skipped.about(gpu));
     };
-    let left_out = environment.mask.is_some() && has_known_visibility(gpu) && !is_offered(gpu);
-    Some(finding.warning_if(left_out))
+    // An MPS server holds the GPU in order to share it.
+    if facts.inventory.environment.mps || processes.iter().any(is_of_mps) {
+        return None;
+    }
+    let holder = processes.iter().find(|process| process.kinds.contains(&ProcessKind::Compute))?;
+    let finding = Finding::of_gpu(ExclusiveAndHeld, gpu, format!("pid {} holds it", holder.pid));
+    Some(finding.barring(gpu).warning_if(facts.mask_leaves_out(gpu)))
 }
 
 fn is_of_mps(process: &Process) -> bool {

@@ -13,7 +13,7 @@ pub(super) fn best<'a>(inventory: &Inventory, ranked: &[&'a Gpu], count: usize) 
     if count <= 1 || count >= ranked.len() {
         return ranked.iter().copied().take(count).collect();
     }
-    let link = |a: &Gpu, b: &Gpu| inventory.link(a, b).value().map_or(0, worth);
+    let link = |a: &Gpu, b: &Gpu| inventory.link(a, b).value().map_or(0, link_weight);
     let pairs = ranked.iter().map(|a| {
         ranked.iter().map(|b| Pair { alike: a.name == b.name, link: link(a, b) }).collect()
     });
@@ -25,7 +25,7 @@ pub(super) fn best<'a>(inventory: &Inventory, ranked: &[&'a Gpu], count: usize) 
 }
 
 /// Any NVLink outweighs any PCIe path.
-fn worth(link: Link) -> u64 {
+fn link_weight(link: Link) -> u64 {
     match link {
         Link::System => 1,
         Link::Node => 2,
@@ -45,7 +45,8 @@ struct Pair {
 
 struct Pairs(Vec<Vec<Pair>>);
 
-/// One model, the weakest link, all the links, and last the devices' own ranks.
+/// How good a group is, in order of weight: whether it is of one model, its slowest link, the sum
+/// of its links, and the sum of its devices' ranks.
 type Score = (bool, u64, u64, Reverse<usize>);
 
 impl Pairs {

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use crate::base::Reason;
-use crate::cuda::ComputeMode;
-use crate::model::{Gpu, HiddenReason, Holder, Metric, Value, Visibility};
-use crate::nvml::FabricState;
+use crate::judge::health::{self, Condition, Effect};
+use crate::model::{Gpu, HiddenReason, Holder, Inventory, Visibility};
 
 /// Why a device is not given to a job.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,60 +45,44 @@ pub enum Hindrance {
     MigLimit,
 }
 
-/// The metrics that show a fault, and the fault.
-pub(crate) const FAULTS: [(Metric, &str); 4] = [
-    (Metric::EccUncorrectedErrors, "uncorrected ECC errors"),
-    (Metric::RemappedRowsFailed, "a failed row remapping"),
-    (Metric::RemappedRowsPending, "a pending row remapping"),
-    (Metric::RetiredPagesPending, "a pending page retirement"),
-];
+impl Inventory {
+    /// Why no job of this process should be started on `device`, however idle it is. Faults show
+    /// only after [`Query::health`](crate::Query::health).
+    pub fn hindrance(&self, device: &Gpu) -> Option<Hindrance> {
+        regardless_of_load(device, &self.conditions(device)).next()
+    }
+}
 
 impl Gpu {
-    /// Why no job of this process should be started on it, however idle it is. Faults show only
-    /// after [`Query::health`](crate::Query::health).
+    /// As [`Inventory::hindrance`], from this device's own fields. It misses what only the
+    /// inventory knows: a call that crashed or reported a hardware fault, and the faults of a
+    /// slice's GPU.
     pub fn hindrance(&self) -> Option<Hindrance> {
-        self.hindrances().next()
+        regardless_of_load(self, &health::conditions(self, None, &[])).next()
     }
+}
 
-    pub(super) fn hindrances(&self) -> impl Iterator<Item = Hindrance> {
-        let access = match (self.visibility, self.hidden_reason) {
-            // It is inside the mask, and a process of its own can have it.
-            (Visibility::Visible, _) | (_, Some(HiddenReason::MigLimit)) => None,
-            (_, Some(reason)) => Some(Hindrance::Hidden(reason)),
-            (_, None) => Some(Hindrance::UnknownVisibility),
-        };
-        let failed = self.has_failed().then_some(Hindrance::Failed);
-        let prohibited = self
-            .reads(Metric::ComputeMode, ComputeMode::Prohibited.name())
-            .then_some(Hindrance::Prohibited);
-        [failed, access, self.fault().map(Hindrance::Faulty), prohibited].into_iter().flatten()
+/// The hindrances that come of a device's visibility and its `conditions`, with the worst first.
+pub(super) fn regardless_of_load(
+    device: &Gpu,
+    conditions: &[Condition],
+) -> impl Iterator<Item = Hindrance> + use<> {
+    let (mut failed, mut faulty, mut prohibited) = (None, None, None);
+    for condition in conditions {
+        match condition.kind.effect() {
+            Effect::Failed => failed = Some(Hindrance::Failed),
+            Effect::Faulty(fault) => faulty = faulty.or(Some(Hindrance::Faulty(fault))),
+            Effect::Prohibited => prohibited = Some(Hindrance::Prohibited),
+            Effect::Usable | Effect::Unknown => {}
+        }
     }
-
-    fn has_failed(&self) -> bool {
-        let mut reasons = self.metrics.iter().filter_map(|(_, reading)| reading.reason());
-        // CUDA can still name a GPU whose NVML handle has failed.
-        let no_handle =
-            self.nvml_index.get().is_some() && self.minor.reason().is_some_and(Reason::is_failure);
-        no_handle
-            || self.uuid.reason().is_some_and(Reason::is_failure)
-            || reasons.any(|reason| matches!(reason, Reason::GpuLost | Reason::TimedOut))
-    }
-
-    pub(crate) fn fault(&self) -> Option<&'static str> {
-        let is_raised = |metric| {
-            matches!(self.metrics.get(metric).get(), Some(Value::Flag(true) | Value::Integer(1..)))
-        };
-        let fault =
-            FAULTS.into_iter().find(|&(metric, _)| is_raised(metric)).map(|(_, fault)| fault);
-        fault.or(self
-            .reads(Metric::FabricState, FabricState::Failed.name())
-            .then_some("a failed NVLink fabric"))
-    }
-
-    /// Whether a metric is in this state.
-    pub(super) fn reads(&self, metric: Metric, state: &str) -> bool {
-        matches!(self.metrics.get(metric).get(), Some(Value::Text(text)) if text == state)
-    }
+    let hidden = match (device.visibility, device.hidden_reason) {
+        // A slice beyond CUDA's limit is inside the mask, and a process of its own can have it.
+        (Visibility::Visible, _) | (_, Some(HiddenReason::MigLimit)) => None,
+        (_, Some(reason)) => Some(Hindrance::Hidden(reason)),
+        (_, None) => Some(Hindrance::UnknownVisibility),
+    };
+    [failed, hidden, faulty, prohibited].into_iter().flatten()
 }
 
 impl Hindrance {

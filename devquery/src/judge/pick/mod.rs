@@ -1,7 +1,7 @@
 //! Choosing the best free devices, as a pure function of an inventory.
 
 mod group;
-pub(crate) mod hindrance;
+mod hindrance;
 mod request;
 mod shortage;
 mod size;
@@ -13,8 +13,8 @@ pub use request::{Allowance, Request};
 pub use shortage::Shortage;
 pub use size::parse_size;
 
-use crate::base::{ErrorKind, Uuid};
-use crate::model::{DeviceOrder, Gpu, Inventory, Metric, Problem};
+use crate::base::Uuid;
+use crate::model::{DeviceOrder, Gpu, Inventory, Metric, Place};
 
 /// What a [`Request`] gets from an inventory.
 #[derive(Debug)]
@@ -33,42 +33,36 @@ impl Request {
     /// Several are of one model if they can be, and then have the best links. Among equals, the
     /// least busy and then those with the most free memory come first.
     pub fn choose<'a>(&self, inventory: &'a Inventory) -> Choice<'a> {
-        let (mut considered, mut ranked) = (Vec::new(), Vec::new());
+        let (mut considered, mut free) = (Vec::new(), Vec::new());
         for place in inventory.places() {
-            let (device, gpu) = (inventory.at(place), inventory.at(place.parent()));
-            let mut hindrances = self.hindrances(device, gpu);
-            hindrances.splice(
-                0..0,
-                inventory.problems.iter().filter_map(|problem| reported(problem, device, gpu)),
-            );
+            let device = inventory.at(place);
+            let hindrances = self.hindrances(inventory, place);
             let hindrance = hindrances.iter().find(|hindrance| !self.allows(hindrance)).cloned();
             // Without a UUID there is no way to hand it to a job.
             let hindrance = hindrance.or(device.uuid.get().is_none().then_some(Hindrance::Failed));
-            ranked.extend(hindrance.is_none().then_some((hindrances.len(), device)));
+            if hindrance.is_none() {
+                free.push((Rank::of(device, &hindrances), place));
+            }
             considered.push((device, hindrance));
         }
-        ranked.sort_by_key(|&(allowed, device)| {
-            let number = |metric| device.metrics.integer(metric).value();
-            (
-                allowed,
-                number(Metric::GpuUtilization).unwrap_or(0) / 10,
-                Reverse(number(Metric::MemoryFree).map(|bytes| bytes >> 28)),
-            )
-        });
+        free.sort_by_key(|&(rank, _)| rank);
 
         // A device that had to be allowed is used only to make up the number.
-        let sound = ranked.iter().filter(|(allowed, _)| *allowed == 0).count();
-        ranked.truncate(if sound >= self.count { sound } else { ranked.len() });
-        let mut ranked: Vec<_> = ranked.into_iter().map(|(_, device)| device).collect();
-        if self.count > 1 && ranked.iter().any(|device| device.is_mig_slice()) {
+        let sound = free.iter().filter(|(rank, _)| rank.allowances == 0).count();
+        if sound >= self.count {
+            free.truncate(sound);
+        }
+        let mut ranked: Vec<_> = free.into_iter().map(|(_, place)| place).collect();
+        if self.count > 1 && ranked.iter().any(|&place| inventory.at(place).is_mig_slice()) {
             let together = usable_together(inventory, &ranked);
-            for (device, hindrance) in &mut considered {
-                if device.is_among(&ranked) && !device.is_among(&together) {
+            for (place, (_, hindrance)) in inventory.places().zip(&mut considered) {
+                if ranked.contains(&place) && !together.contains(&place) {
                     *hindrance = Some(Hindrance::MigLimit);
                 }
             }
             ranked = together;
         }
+        let ranked: Vec<_> = ranked.into_iter().map(|place| inventory.at(place)).collect();
         let mut devices = if ranked.len() < self.count {
             Vec::new()
         } else {
@@ -76,6 +70,30 @@ impl Request {
         };
         Gpu::sort(&mut devices, |a, b| a.cuda_rank().cmp(&b.cuda_rank()));
         Choice { devices, considered, wanted: self.count }
+    }
+}
+
+/// How good a free device is. The least is the best, and an earlier field outweighs a later one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_faulty: bool,
+    /// How many of its hindrances the request had to allow.
+    allowances: usize,
+    /// Utilisation in steps of 10%, so that noise does not decide.
+    load: u64,
+    /// Free memory in steps of 256 MiB.
+    free_memory: Reverse<Option<u64>>,
+}
+
+impl Rank {
+    fn of(device: &Gpu, allowed: &[Hindrance]) -> Self {
+        let number = |metric| device.metrics.integer(metric).value();
+        Self {
+            is_faulty: allowed.iter().any(|hindrance| matches!(hindrance, Hindrance::Faulty(_))),
+            allowances: allowed.len(),
+            load: number(Metric::GpuUtilization).unwrap_or(0) / 10,
+            free_memory: Reverse(number(Metric::MemoryFree).map(|bytes| bytes >> 28)),
+        }
     }
 }
 
@@ -87,7 +105,7 @@ impl Choice<'_> {
 
     /// Whether `device` was taken.
     pub fn takes(&self, device: &Gpu) -> bool {
-        device.is_among(&self.devices)
+        self.devices.iter().any(|taken| taken.is_same_row(device))
     }
 }
 
@@ -101,24 +119,11 @@ pub(crate) fn mask_of<'a>(devices: impl IntoIterator<Item = &'a Gpu>) -> String 
         .join(",")
 }
 
-/// What a problem of the inventory means for `device`, which is `gpu` or one of its slices.
-fn reported(problem: &Problem, device: &Gpu, gpu: &Gpu) -> Option<Hindrance> {
-    use ErrorKind::*;
-    match problem.kind {
-        Crashed | TimedOut | GpuLost | Hardware
-            if problem.is_about(device) || problem.is_about(gpu) =>
-        {
-            Some(Hindrance::Failed)
-        }
-        LockFile if problem.is_about(device) => Some(Hindrance::BadLockFile),
-        _ => None,
-    }
-}
-
-/// The most of `devices` that CUDA's limits on MIG let one process have.
-fn usable_together<'a>(inventory: &'a Inventory, devices: &[&'a Gpu]) -> Vec<&'a Gpu> {
-    let together =
-        inventory.predict(Some(&mask_of(devices.iter().copied())), DeviceOrder::PciBusId).devices;
-    let whole: Vec<_> = devices.iter().copied().filter(|device| !device.is_mig_slice()).collect();
+/// The most of these devices that CUDA's limits on MIG let one process have.
+fn usable_together(inventory: &Inventory, places: &[Place]) -> Vec<Place> {
+    let mask = mask_of(places.iter().map(|&place| inventory.at(place)));
+    let together = inventory.predict(Some(&mask), DeviceOrder::PciBusId).places;
+    let mut whole = places.to_vec();
+    whole.retain(|&place| !inventory.at(place).is_mig_slice());
     if whole.len() > together.len() { whole } else { together }
 }

@@ -1,9 +1,9 @@
 //! What a job asks for, and whether one device meets it.
 
-use super::Hindrance;
-use crate::base::ComputeCapability;
+use super::{Hindrance, hindrance};
+use crate::base::{ComputeCapability, ErrorKind};
 use crate::cuda::ComputeMode;
-use crate::model::{Gpu, Metric};
+use crate::model::{Inventory, Metric, Place};
 
 /// With no filter on load, a device is free up to this utilisation and this memory in use, which
 /// leave room for a desktop.
@@ -95,9 +95,9 @@ impl Request {
         self
     }
 
-    /// All that speaks against `device`, with the lasting hindrances first. A slice has the faults
-    /// of its `gpu`.
-    pub(super) fn hindrances(&self, device: &Gpu, gpu: &Gpu) -> Vec<Hindrance> {
+    /// All that speaks against the device at `place`, with the lasting hindrances first.
+    pub(super) fn hindrances(&self, inventory: &Inventory, place: Place) -> Vec<Hindrance> {
+        let (device, gpu) = (inventory.at(place), inventory.at(place.parent()));
         let number = |metric| device.metrics.integer(metric).value();
         let (total, used, free) =
             (number(Metric::MemoryTotal), number(Metric::MemoryUsed), number(Metric::MemoryFree));
@@ -108,7 +108,7 @@ impl Request {
         let max_busy = self.max_utilization_percent.or(wants_idle.then_some(IDLE_PERCENT));
         // What a GPU that shares the host's memory has in use is mostly the host's own.
         let own_use = used.filter(|_| device.memory_source.is_none());
-        let exclusive = device.reads(Metric::ComputeMode, ComputeMode::ExclusiveProcess.name());
+        let exclusive = device.metrics.has_compute_mode(ComputeMode::ExclusiveProcess);
         // Before driver 510, used memory includes what the driver keeps.
         let context_bytes = if gpu.metrics.get(Metric::MemoryReserved).reason().is_some() {
             IDLE_BYTES / 4
@@ -119,8 +119,10 @@ impl Request {
         let name = device.name.get().map(|name| name.to_lowercase()).unwrap_or_default();
         // A slice never has a utilisation, so its memory is all there is to judge by.
         let load_unknown = free.is_none() || busy.is_none() && !device.is_mig_slice();
+        let bad_lock_file = (inventory.problems.iter())
+            .any(|problem| problem.kind == ErrorKind::LockFile && problem.is_about(device));
         let unmet = [
-            gpu.fault().map(Hindrance::Faulty),
+            bad_lock_file.then_some(Hindrance::BadLockFile),
             self.name.as_ref().filter(|part| !name.contains(*part)).map(|_| Hindrance::OtherName),
             (device.compute_capability.value() < self.min_compute_capability)
                 .then_some(Hindrance::TooOld),
@@ -135,7 +137,8 @@ impl Request {
                 .map(|_| Hindrance::ExclusiveAndHeld),
             (device.awaited == Some(true)).then_some(Hindrance::Awaited),
         ];
-        device.hindrances().chain(unmet.into_iter().flatten()).collect()
+        let lasting = hindrance::regardless_of_load(device, &inventory.conditions(device));
+        lasting.chain(unmet.into_iter().flatten()).collect()
     }
 
     pub(super) fn allows(&self, hindrance: &Hindrance) -> bool {

@@ -3,7 +3,7 @@
 use super::{Doubt, Prediction};
 use crate::base::{CudaOrdinal, ErrorKind, Reading};
 use crate::model::{DeviceOrder, HiddenReason};
-use crate::model::{Gpu, Inventory, LibraryInfo, OrdinalSource, Problem, Severity, Visibility};
+use crate::model::{Inventory, LibraryInfo, OrdinalSource, Place, Problem, Severity, Visibility};
 
 impl Inventory {
     /// This inventory as a process with another `CUDA_VISIBLE_DEVICES` (`None` for unset) and
@@ -36,8 +36,8 @@ pub(crate) fn settle(inventory: &mut Inventory, tolerated: fn(Doubt) -> bool) {
     let prediction = inventory.predict_own();
     let (doubt, count) = (prediction.doubt, prediction.devices.len() as u32);
     let trusted = doubt.is_none_or(tolerated);
-    let ordinal_of = |device: &Gpu| device.position_in(&prediction.devices);
-    let mut ordinals = inventory.devices().map(ordinal_of).collect::<Vec<_>>().into_iter();
+    let ordinal_of = |place| prediction.places.iter().position(|&other| other == place);
+    let mut ordinals = inventory.places().map(ordinal_of).collect::<Vec<_>>().into_iter();
 
     // How many there are does not depend on their order.
     let countable = trusted || is_only_order_in_doubt(inventory);
@@ -84,8 +84,8 @@ fn cause(doubt: Doubt) -> &'static str {
 pub(crate) fn explain(inventory: &mut Inventory) {
     let prediction = inventory.predict_own();
     let reasons: Vec<_> =
-        inventory.devices().map(|device| reason(inventory, &prediction, device)).collect();
-    // A driver that took more of the mask than expected has the last word.
+        inventory.places().map(|place| hidden_reason(inventory, &prediction, place)).collect();
+    // If CUDA gave more devices than predicted, it did not stop at the entry that looks faulty.
     let as_expected =
         inventory.cuda_device_count.is_none_or(|count| count as usize <= prediction.devices.len());
     let fault = prediction.mask_fault().filter(|_| as_expected && !inventory.gpus.is_empty());
@@ -99,22 +99,27 @@ pub(crate) fn explain(inventory: &mut Inventory) {
         .extend(fault.map(|fault| Problem::new(Severity::Note, ErrorKind::Mask, fault)));
 }
 
-/// Why `device` is hidden, given that it is.
-fn reason(inventory: &Inventory, prediction: &Prediction<'_>, device: &Gpu) -> HiddenReason {
+/// Why the device at `place` is hidden, given that it is.
+fn hidden_reason(inventory: &Inventory, prediction: &Prediction<'_>, place: Place) -> HiddenReason {
+    let device = inventory.at(place);
     let masked = inventory.environment.mask.is_some();
     let mig_in_play = prediction.devices.iter().any(|device| device.is_mig_slice());
-    match () {
-        () if device.is_denied() => HiddenReason::Denied,
-        () if inventory.lacks_cuda() => HiddenReason::NoCudaLibrary,
-        () if device.has_mig_on() => HiddenReason::MigEnabled,
-        () if prediction.selection.is_void() => HiddenReason::MaskRepeats,
-        () if mig_in_play && (!masked || device.is_among(&prediction.named)) => {
-            HiddenReason::MigLimit
-        }
-        () if device.is_among(&prediction.ignored) => HiddenReason::MaskCut,
-        () if masked && !(device.is_among(&prediction.devices) && prediction.doubt.is_none()) => {
-            HiddenReason::NotInMask
-        }
-        () => HiddenReason::NotListed,
+    let is_surely_in_mask = prediction.places.contains(&place) && prediction.doubt.is_none();
+    if device.is_denied() {
+        HiddenReason::Denied
+    } else if inventory.lacks_cuda() {
+        HiddenReason::NoCudaLibrary
+    } else if device.has_mig_on() {
+        HiddenReason::MigEnabled
+    } else if prediction.selection.is_void() {
+        HiddenReason::MaskRepeats
+    } else if mig_in_play && (!masked || prediction.named.contains(&place)) {
+        HiddenReason::MigLimit
+    } else if prediction.ignored.contains(&place) {
+        HiddenReason::MaskCut
+    } else if masked && !is_surely_in_mask {
+        HiddenReason::NotInMask
+    } else {
+        HiddenReason::NotListed
     }
 }

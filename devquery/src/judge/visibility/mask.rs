@@ -11,16 +11,17 @@ use crate::base::Uuid;
 #[derive(Debug, Default)]
 pub(super) struct Selection {
     /// The chosen entries, in order.
-    pub(super) targets: Vec<Target>,
+    pub(super) entries: Vec<Entry>,
     /// What the faulty entry and those after it were meant to choose.
-    pub(super) ignored: Vec<Target>,
+    pub(super) ignored: Vec<Entry>,
     pub(super) fault: Option<Fault>,
     /// Whether it rests on more than NVIDIA documents.
     pub(super) uncertain: bool,
 }
 
+/// What one entry of a mask means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Target {
+pub(super) enum Entry {
     /// A place in CUDA's unmasked list.
     Index(usize),
     Uuid(Uuid),
@@ -50,11 +51,11 @@ pub(super) fn select(mask: &str, count: usize, uuids: &[Uuid]) -> Selection {
     let resolve =
         |entry| if is_uuid(mask) { by_uuid(entry, &names) } else { by_index(entry, count) };
     for (position, entry) in mask.split(',').enumerate().filter(|_| !mask.is_empty()) {
-        let (target, certain) = resolve(entry);
+        let (resolved, certain) = resolve(entry);
         selection.uncertain |= !certain;
-        let cause = match target {
-            Ok(target) if !selection.targets.contains(&target) => {
-                selection.targets.push(target);
+        let cause = match resolved {
+            Ok(meaning) if !selection.entries.contains(&meaning) => {
+                selection.entries.push(meaning);
                 continue;
             }
             Ok(_) => Cause::Repeat,
@@ -63,19 +64,18 @@ pub(super) fn select(mask: &str, count: usize, uuids: &[Uuid]) -> Selection {
         selection.fault = Some(Fault { position, entry: entry.chars().take(80).collect(), cause });
         break;
     }
-    let accepted = selection.targets.len();
+    let accepted = selection.entries.len();
     for entry in mask.split(',').skip(accepted).map(str::trim) {
         let named = names.iter().filter(|(name, _)| is_uuid(entry) && name.starts_with(entry));
         selection
             .ignored
-            .extend(named.map(|&(_, uuid)| Target::Uuid(uuid)).chain(by_index(entry, count).0));
+            .extend(named.map(|&(_, uuid)| Entry::Uuid(uuid)).chain(by_index(entry, count).0));
     }
     // A driver that looks for repeats first would void the whole list.
-    selection.uncertain |=
-        selection.ignored.iter().any(|target| selection.targets.contains(target));
+    selection.uncertain |= selection.ignored.iter().any(|entry| selection.entries.contains(entry));
     if selection.is_void() {
         selection.uncertain = true;
-        selection.targets.clear();
+        selection.entries.clear();
     }
     selection
 }
@@ -92,7 +92,7 @@ pub(super) fn is_uuid(entry: &str) -> bool {
 }
 
 /// An entry's meaning, and whether that is documented.
-type Resolved = (Result<Target, Cause>, bool);
+type Resolved = (Result<Entry, Cause>, bool);
 
 fn by_uuid(entry: &str, names: &[(String, Uuid)]) -> Resolved {
     if !is_uuid(entry) {
@@ -105,7 +105,7 @@ fn by_uuid(entry: &str, names: &[(String, Uuid)]) -> Resolved {
     let whole = names.iter().find(|(name, _)| name == entry);
     match (whole, matches.next(), matches.next()) {
         (Some(&(_, uuid)), ..) | (_, Some(&(_, uuid)), None) => {
-            (Ok(Target::Uuid(uuid)), entry.len() > "GPU-".len())
+            (Ok(Entry::Uuid(uuid)), entry.len() > "GPU-".len())
         }
         (_, Some(_), Some(_)) => (Err(Cause::Ambiguous), false),
         (_, None, _) => (Err(Cause::NoSuchDevice), false),
@@ -127,7 +127,7 @@ fn by_index(entry: &str, count: usize) -> Resolved {
     };
     let index =
         number.and_then(|number| usize::try_from(number).ok()).filter(|&index| index < count);
-    (index.map(Target::Index).ok_or(Cause::NoSuchDevice), certain)
+    (index.map(Entry::Index).ok_or(Cause::NoSuchDevice), certain)
 }
 
 impl fmt::Display for Fault {

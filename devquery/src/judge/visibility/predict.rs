@@ -1,9 +1,9 @@
 //! CUDA's list, without asking CUDA.
 
-use super::mask::{self, Selection, Target};
+use super::mask::{self, Entry, Selection};
 use crate::base::{Reading, Reason};
 use crate::model::DeviceOrder;
-use crate::model::{Gpu, Inventory, LibraryState};
+use crate::model::{Gpu, Inventory, LibraryState, Place};
 
 /// From this driver branch on, a process can see several MIG slices, and whole GPUs beside them.
 const FIRST_BRANCH_WITH_MANY_SLICES: u32 = 570;
@@ -16,10 +16,12 @@ pub struct Prediction<'a> {
     pub devices: Vec<&'a Gpu>,
     /// Why the driver might disagree.
     pub doubt: Option<Doubt>,
+    /// The places of `devices`.
+    pub(crate) places: Vec<Place>,
     /// The devices that the mask names, before MIG's limits apply.
-    pub(super) named: Vec<&'a Gpu>,
+    pub(super) named: Vec<Place>,
     /// The devices that it names after its fault.
-    pub(super) ignored: Vec<&'a Gpu>,
+    pub(super) ignored: Vec<Place>,
     pub(super) selection: Selection,
 }
 
@@ -64,14 +66,14 @@ impl Inventory {
         let selection = match mask {
             Some(mask) => mask::select(mask, candidates.list.len(), &uuids),
             None => Selection {
-                targets: (0..candidates.list.len()).map(Target::Index).collect(),
+                entries: (0..candidates.list.len()).map(Entry::Index).collect(),
                 ..Selection::default()
             },
         };
-        let resolve = |targets: &[Target]| {
-            targets.iter().filter_map(|&target| candidates.resolve(target)).collect::<Vec<_>>()
+        let resolve = |entries: &[Entry]| {
+            entries.iter().filter_map(|&entry| candidates.resolve(entry)).collect::<Vec<_>>()
         };
-        let (named, ignored) = (resolve(&selection.targets), resolve(&selection.ignored));
+        let (named, ignored) = (resolve(&selection.entries), resolve(&selection.ignored));
 
         let by_index = !named.is_empty() && !mask.is_some_and(mask::is_uuid);
         let mig = self.gpus.iter().any(Gpu::has_mig_on);
@@ -89,19 +91,16 @@ impl Inventory {
         if self.lacks_cuda() {
             return Prediction {
                 devices: Vec::new(),
+                places: Vec::new(),
                 doubt: None,
                 named,
                 ignored,
                 selection: Selection::default(),
             };
         }
-        Prediction {
-            devices: candidates.within_mig_limits(&named),
-            doubt,
-            named,
-            ignored,
-            selection,
-        }
+        let places = candidates.within_mig_limits(&named);
+        let devices = places.iter().map(|&place| self.at(place)).collect();
+        Prediction { devices, doubt, places, named, ignored, selection }
     }
 
     /// Whether there is no libcuda to give anything an ordinal.
@@ -114,9 +113,12 @@ impl Inventory {
 struct Candidates<'a> {
     inventory: &'a Inventory,
     /// What the mask's indices count.
-    list: Vec<&'a Gpu>,
+    list: Vec<Place>,
+    /// Whether the driver gives a process more than one slice.
     many_slices: bool,
+    /// Whether the order of the list is certain.
     ordered: bool,
+    /// Whether every GPU that belongs in the list is known.
     complete: bool,
 }
 
@@ -130,58 +132,59 @@ impl<'a> Candidates<'a> {
         let many_slices = branch.is_none_or(|branch| branch >= FIRST_BRANCH_WITH_MANY_SLICES);
         // Whether CUDA has listed its devices with no mask in the way.
         let ranked = inventory.devices().any(|device| device.default_ordinal.is_asked());
-        let unlisted = |gpu: &Gpu| {
-            ranked
-                && many_slices
-                && gpu.default_ordinal == Reading::NOT_SUPPORTED
+        let any_mig = inventory.gpus.iter().any(Gpu::has_mig_on);
+        // An older driver hides whole GPUs beside a slice, and a mask can bring those back.
+        let is_unlisted = |gpu: &Gpu| {
+            gpu.default_ordinal == Reading::NOT_SUPPORTED
                 && !gpu.has_mig_on()
+                && (many_slices || !any_mig)
         };
+        let at = |place: &Place| inventory.at(*place);
 
-        let mut gpus: Vec<_> =
-            inventory.gpus.iter().filter(|gpu| !gpu.is_denied() && !unlisted(gpu)).collect();
-        if ranked && !inventory.gpus.iter().any(Gpu::has_mig_on) {
-            gpus.retain(|gpu| gpu.default_ordinal != Reading::NOT_SUPPORTED);
-        }
-        Gpu::sort(&mut gpus, |a, b| a.pci_address.get().cmp(&b.pci_address.get()));
-        let alike = gpus.windows(2).all(|pair| pair[0].name == pair[1].name);
+        let mut gpus: Vec<_> = inventory.gpu_places().collect();
+        gpus.retain(|gpu| !at(gpu).is_denied() && !is_unlisted(at(gpu)));
+        gpus.sort_by_key(|gpu| at(gpu).pci_address.value());
+        let alike = gpus.windows(2).all(|pair| at(&pair[0]).name == at(&pair[1]).name);
         let complete = inventory.driver.cuda_state() != Some(LibraryState::Failed)
             && (ranked
                 || inventory.driver.nvml_state().is_none_or(|state| state == LibraryState::Ready))
-            && gpus.iter().all(|gpu| is_identified(gpu));
+            && gpus.iter().map(at).all(is_identified);
 
-        let mut list: Vec<_> = gpus.into_iter().flat_map(|gpu| offered(gpu, many_slices)).collect();
-        let all_ranked = list.iter().all(|device| device.default_ordinal.get().is_some());
+        let mut list: Vec<_> =
+            gpus.into_iter().flat_map(|gpu| offered(inventory, gpu, many_slices)).collect();
+        let all_ranked = list.iter().all(|device| at(device).default_ordinal.get().is_some());
         if order != DeviceOrder::PciBusId && all_ranked {
-            Gpu::sort(&mut list, |a, b| a.default_ordinal.get().cmp(&b.default_ordinal.get()));
+            list.sort_by_key(|device| at(device).default_ordinal.value());
         }
         let ordered = order == DeviceOrder::PciBusId || all_ranked || alike;
         Self { inventory, list, many_slices, ordered, complete }
     }
 
-    fn resolve(&self, target: Target) -> Option<&'a Gpu> {
-        match target {
-            Target::Index(index) => self.list.get(index).copied(),
-            Target::Uuid(uuid) => {
-                let device =
-                    self.inventory.devices().find(|device| device.uuid.value() == Some(uuid))?;
-                match device.has_mig_on() {
-                    true => device.mig.first(),
-                    false => Some(device)
-                        .filter(|device| device.is_mig_slice() || device.is_among(&self.list)),
-                }
-            }
+    fn resolve(&self, entry: Entry) -> Option<Place> {
+        let inventory = self.inventory;
+        let uuid = match entry {
+            Entry::Index(index) => return self.list.get(index).copied(),
+            Entry::Uuid(uuid) => uuid,
+        };
+        let place = inventory.places().find(|&at| inventory.at(at).uuid.value() == Some(uuid))?;
+        let device = inventory.at(place);
+        if device.has_mig_on() {
+            inventory.slice_places(place).next()
+        } else {
+            (device.is_mig_slice() || self.list.contains(&place)).then_some(place)
         }
     }
 
-    fn within_mig_limits(&self, named: &[&'a Gpu]) -> Vec<&'a Gpu> {
+    fn within_mig_limits(&self, named: &[Place]) -> Vec<Place> {
         if !self.many_slices
-            && let Some(&slice) = named.iter().find(|device| device.is_mig_slice())
+            && let Some(&slice) = named.iter().find(|&&at| self.inventory.at(at).is_mig_slice())
         {
             return vec![slice];
         }
         let mut instances = Vec::new();
-        let mut devices = named.to_vec();
-        devices.retain(|device| {
+        let mut places = named.to_vec();
+        places.retain(|&place| {
+            let device = self.inventory.at(place);
             if !device.is_mig_slice() {
                 return true;
             }
@@ -190,7 +193,7 @@ impl<'a> Candidates<'a> {
             instances.extend(admitted.then_some(instance));
             admitted
         });
-        devices
+        places
     }
 }
 
@@ -204,16 +207,15 @@ fn is_identified(gpu: &Gpu) -> bool {
 }
 
 /// The devices that a GPU puts in the unmasked list: itself, or one slice of each GPU instance.
-fn offered(gpu: &Gpu, many_slices: bool) -> Vec<&Gpu> {
-    if !gpu.has_mig_on() {
+fn offered(inventory: &Inventory, gpu: Place, many_slices: bool) -> Vec<Place> {
+    if !inventory.at(gpu).has_mig_on() {
         return vec![gpu];
     }
-    let mut slices: Vec<&Gpu> = Vec::new();
-    for slice in &gpu.mig {
-        if slices.is_empty()
-            || many_slices
-                && slices.iter().all(|other| other.gpu_instance_id != slice.gpu_instance_id)
-        {
+    let instance = |slice| inventory.at(slice).gpu_instance_id;
+    let mut slices = Vec::new();
+    for slice in inventory.slice_places(gpu) {
+        let is_new_instance = slices.iter().all(|&other| instance(other) != instance(slice));
+        if slices.is_empty() || many_slices && is_new_instance {
             slices.push(slice);
         }
     }

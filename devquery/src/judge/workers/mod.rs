@@ -9,7 +9,6 @@ pub use error::ConfigError;
 pub use error::PlanError;
 pub use source::Source;
 
-use super::pick::Hindrance;
 use crate::base::{CpuSet, Uuid};
 use crate::model::{Gpu, Inventory, Selector};
 
@@ -63,11 +62,9 @@ impl Inventory {
     }
 }
 
-/// The device's UUID, or why it cannot have a worker. A slice has the faults of its GPU.
+/// The device's UUID, or why it cannot have a worker.
 fn admit(inventory: &Inventory, device: &Gpu) -> Result<Uuid, String> {
-    let holds = |gpu: &&Gpu| gpu.mig.iter().any(|slice| std::ptr::eq(slice, device));
-    let inherited = || inventory.gpus.iter().find(holds)?.fault().map(Hindrance::Faulty);
-    match device.hindrance().or_else(inherited) {
+    match inventory.hindrance(device) {
         Some(hindrance) => Err(hindrance.to_string()),
         None => device.uuid.get().copied().ok_or_else(|| "its UUID cannot be read".to_owned()),
     }

@@ -5,6 +5,8 @@ use std::fmt;
 use super::{Metric, Value};
 use crate::base::Reading;
 use crate::base::fields::{Field, Reasons};
+use crate::cuda::ComputeMode;
+use crate::nvml::FabricState;
 
 /// The metrics that were asked of one device, each with its value or reason.
 ///
@@ -35,6 +37,14 @@ impl Metrics {
     /// A metric that is any kind of number.
     pub fn number(&self, metric: Metric) -> Reading<f64> {
         self.get(metric).and_then(|value| Reading::if_supported(value.as_f64()))
+    }
+
+    pub(crate) fn has_compute_mode(&self, mode: ComputeMode) -> bool {
+        self.get(Metric::ComputeMode).value() == Some(&mode.name().into())
+    }
+
+    pub(crate) fn has_fabric_state(&self, state: FabricState) -> bool {
+        self.get(Metric::FabricState).value() == Some(&state.name().into())
     }
 
     /// The metrics that were asked for, in the table's order.
@@ -91,9 +101,10 @@ impl Field for Metrics {
 
     fn merge(&mut self, other: Self) {
         if self.rows.is_empty() {
-            return *self = other;
+            *self = other;
+        } else {
+            self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.merge(other));
         }
-        self.rows.iter_mut().zip(other.rows).for_each(|(row, other)| row.merge(other));
     }
 
     #[cfg(feature = "serde")]
@@ -131,17 +142,17 @@ mod json {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             #[derive(Deserialize)]
             #[serde(untagged)]
-            enum Saved {
+            enum StoredValue {
                 Known(Reading<Value>),
                 Other(IgnoredAny),
             }
 
-            let saved = BTreeMap::<String, Saved>::deserialize(deserializer)?;
+            let saved = BTreeMap::<String, StoredValue>::deserialize(deserializer)?;
             let known = saved.into_iter().filter_map(|(name, saved)| match (name.parse(), saved) {
-                (Ok(metric), Saved::Known(reading)) => Some(Ok((metric, reading))),
-                (Ok(_), Saved::Other(_)) => Some(Err(serde::de::Error::custom(format_args!(
-                    "{name} is not a single value"
-                )))),
+                (Ok(metric), StoredValue::Known(reading)) => Some(Ok((metric, reading))),
+                (Ok(_), StoredValue::Other(_)) => Some(Err(serde::de::Error::custom(
+                    format_args!("{name} is not a single value"),
+                ))),
                 (Err(_), _) => None,
             });
             known.collect()

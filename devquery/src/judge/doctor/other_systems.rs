@@ -3,7 +3,7 @@
 use super::Finding;
 use super::FindingKind::*;
 
-pub(super) fn reword(finding: &mut Finding) {
+pub(super) fn replace_remedy(finding: &mut Finding) {
     let remedy = match finding.kind {
         NoGpu => "If there should be one, look for it in the system's device manager.",
         LibraryMissing => {

@@ -1,16 +1,16 @@
 //! An inventory, with the questions that several rules ask of it.
 
 use super::{Evidence, Platform};
-use crate::base::{Api, Error, ErrorKind};
+use crate::base::ErrorKind;
 use crate::model::{Gpu, Inventory, LibraryInfo, LibraryState, Problem, Visibility};
 
 #[derive(Clone, Copy)]
-pub(super) struct Case<'a> {
+pub(super) struct Facts<'a> {
     pub(super) inventory: &'a Inventory,
     pub(super) evidence: Option<&'a Evidence>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> Facts<'a> {
     pub(super) fn new(inventory: &'a Inventory) -> Self {
         Self { inventory, evidence: inventory.evidence.as_ref() }
     }
@@ -36,10 +36,10 @@ impl<'a> Case<'a> {
 
     /// The libraries that `kind` of error stopped.
     pub(super) fn stopped_by(self, kind: ErrorKind) -> impl Iterator<Item = &'a LibraryInfo> {
-        self.libraries().filter(move |library| cause(library) == Some(kind))
+        self.libraries().filter(move |library| error_kind(library) == Some(kind))
     }
 
-    /// Whether a library reaches a GPU, which proves the layers below it.
+    /// Whether a library reaches a GPU, in which case the bus and the kernel module work.
     pub(super) fn lists_gpus(self) -> bool {
         self.libraries().any(|library| library.state == LibraryState::Ready)
             && self.inventory.gpus.iter().any(|gpu| !gpu.is_denied())
@@ -69,12 +69,25 @@ impl<'a> Case<'a> {
         is_empty(mask) && !is_empty(None)
     }
 
+    /// Whether there is a mask, and it is known to leave out the GPU and all its slices.
+    pub(super) fn mask_leaves_out(self, gpu: &Gpu) -> bool {
+        self.inventory.environment.mask.is_some()
+            && gpu.with_slices().all(|part| part.visibility == Visibility::Hidden)
+    }
+
+    /// The problems that concern no single device.
+    pub(super) fn host_problems(self) -> impl Iterator<Item = &'a Problem> {
+        self.inventory.problems.iter().filter(|problem| problem.device.is_none())
+    }
+
     /// What became of a library, in sentences.
-    pub(super) fn account(self, library: &LibraryInfo) -> Vec<String> {
+    pub(super) fn describe(self, library: &LibraryInfo) -> Vec<String> {
         let error = library.error.as_ref().map(|error| {
-            // The inventory's own report of it can say more.
-            let mut reports = self.inventory.problems.iter();
-            fact(reports.find(|report| report.message.starts_with(&error.message)).unwrap_or(error))
+            // The inventory's own report of a mismatch also has the versions.
+            let mut mismatches =
+                self.host_problems().filter(|report| report.kind == ErrorKind::DriverMismatch);
+            let report = mismatches.find(|it| it.repeats(error) && it.function == error.function);
+            report.unwrap_or(error).cause().to_owned()
         });
         let path = (library.path.as_ref())
             .filter(|path| !error.as_ref().is_some_and(|error| error.contains(*path)))
@@ -86,35 +99,18 @@ impl<'a> Case<'a> {
     pub(super) fn failures(self) -> Vec<String> {
         let failed = |library: &&LibraryInfo| library.state != LibraryState::Absent;
         let errors = self.libraries().filter(failed).filter_map(|library| library.error.as_ref());
-        errors.map(fact).collect()
+        errors.map(|error| error.cause().to_owned()).collect()
     }
 }
 
 fn was_reached(library: &&LibraryInfo) -> bool {
-    cause(library) != Some(ErrorKind::HelperUnavailable)
+    error_kind(library) != Some(ErrorKind::HelperUnavailable)
 }
 
-pub(super) fn cause(library: &LibraryInfo) -> Option<ErrorKind> {
+pub(super) fn error_kind(library: &LibraryInfo) -> Option<ErrorKind> {
     library.error.as_ref().map(|error| error.kind)
 }
 
-/// A problem's message without its general advice, since a finding has a remedy of its own.
-pub(super) fn fact(problem: &Problem) -> String {
-    let advice = |api| Error::from_code(api, "Init", problem.code?)?.advice();
-    let advice = [Api::Cuda, Api::Cudart, Api::Nvml].into_iter().filter_map(advice);
-    advice.fold(problem.message.clone(), |text, advice| text.replace(&format!(": {advice}"), ""))
-}
-
-/// A GPU and its slices.
-pub(super) fn parts(gpu: &Gpu) -> impl Iterator<Item = &Gpu> {
-    [gpu].into_iter().chain(&gpu.mig)
-}
-
-/// Whether CUDA gives this process the GPU or a slice of it.
-pub(super) fn is_offered(gpu: &Gpu) -> bool {
-    parts(gpu).any(|part| part.visibility == Visibility::Visible)
-}
-
 pub(super) fn has_known_visibility(gpu: &Gpu) -> bool {
-    parts(gpu).all(|part| part.visibility != Visibility::Unknown)
+    gpu.with_slices().all(|part| part.visibility != Visibility::Unknown)
 }

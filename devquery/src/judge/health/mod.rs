@@ -1,0 +1,73 @@
+//! Whether a device is fit, and what is wrong with it.
+//!
+//! [`Inventory::conditions`] is the only place where that is decided. Diagnosis, the choice of
+//! devices for a job, and the monitors all present its answer.
+
+pub(crate) mod failures;
+mod readings;
+mod table;
+
+use std::fmt::Display;
+
+pub use readings::METRICS;
+pub use table::{ConditionKind, ConditionSeverity, Effect};
+
+use crate::model::{Gpu, Inventory, Problem};
+
+/// One thing that is wrong with a device. Its kind has the severity and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Condition {
+    /// What is wrong.
+    pub kind: ConditionKind,
+    /// What shows it, starting with the [label](Gpu::label) of the device on which it was seen.
+    pub evidence: String,
+    /// Whether only missing readings show it, and no call about this device is known to have failed.
+    pub(crate) is_inferred: bool,
+}
+
+impl Condition {
+    fn new(kind: ConditionKind, device: &Gpu, evidence: impl Display) -> Self {
+        Self { kind, evidence: format!("{}: {evidence}", device.label()), is_inferred: false }
+    }
+}
+
+impl Inventory {
+    /// What is wrong with one of this inventory's devices, with the worst first. A MIG slice also
+    /// has the conditions of its GPU.
+    ///
+    /// It judges what was read, so the query should ask for [`health`](crate::Query::health). It
+    /// calls no driver, and allocates nothing for a device that has no condition and no problem.
+    ///
+    /// ```
+    /// use devquery::health::{ConditionKind, Effect};
+    /// use devquery::{Inventory, Metric, Reading};
+    ///
+    /// let mut host = Inventory::demo();
+    /// host.gpus[1].metrics.set(Metric::RemappedRowsFailed, Reading::Value(true.into()));
+    /// let worst = host.conditions(&host.gpus[1])[0].kind;
+    /// assert_eq!(worst, ConditionKind::RemapFailed);
+    /// assert_eq!(worst.effect(), Effect::Faulty("a failed row remapping"));
+    /// ```
+    pub fn conditions(&self, device: &Gpu) -> Vec<Condition> {
+        conditions(device, self.parent_of(device), &self.problems)
+    }
+}
+
+/// The conditions of `device`, given its GPU if it is a slice, and the host's problems.
+pub(crate) fn conditions(
+    device: &Gpu,
+    parent: Option<&Gpu>,
+    problems: &[Problem],
+) -> Vec<Condition> {
+    let mut found: Vec<Condition> = Vec::new();
+    for part in parent.into_iter().chain([device]) {
+        let mut own = failures::check(part, problems);
+        own.extend(readings::check(part));
+        // A slice repeats some of its GPU's readings.
+        own.retain(|condition| found.iter().all(|inherited| inherited.kind != condition.kind));
+        found.extend(own);
+    }
+    found.sort_by_key(|condition| condition.kind as u8);
+    found
+}
