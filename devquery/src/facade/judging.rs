@@ -17,7 +17,7 @@ impl Query {
     #[cfg(feature = "doctor")]
     pub fn evidence(self) -> Self {
         let mut query = self.health().processes().with_default_order();
-        query.evidence = true;
+        query.options.evidence = true;
         #[cfg(feature = "cudart")]
         let query = query.cudart();
         query
