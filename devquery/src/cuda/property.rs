@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::properties::{ComputeMode, Properties};
-use crate::reading::Reading;
+use crate::base::Reading;
 
 /// The value of any field of [`Properties`], with its unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
