@@ -10,6 +10,7 @@ mod following;
 mod frozen;
 mod hangs;
 mod harness;
+mod health;
 mod limits;
 mod list;
 mod man;

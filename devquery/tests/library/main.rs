@@ -11,6 +11,7 @@ mod doctor;
 mod events;
 mod following;
 mod garbled;
+mod health;
 mod inventory;
 mod layers;
 mod metrics;

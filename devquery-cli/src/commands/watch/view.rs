@@ -45,7 +45,7 @@ impl<'a> View<'a> {
             problems.map(|problem| (LineStyle::Failed, escape_controls(problem))).collect();
         let room = size.rows.saturating_sub(2 + footer.len());
         if devices.len() > room {
-            let left_out = leave_out(&mut devices, room.saturating_sub(1));
+            let left_out = leave_out(sample, &mut devices, room.saturating_sub(1));
             footer.insert(
                 0,
                 (LineStyle::Plain, format!("{left_out} more do not fit; name a DEVICE to see it")),
@@ -60,7 +60,7 @@ impl<'a> View<'a> {
         let title = format!("{source}  {time}  every {:?}", self.interval);
         let styles = devices
             .iter()
-            .map(|device| failure(device).map_or(LineStyle::Plain, |_| LineStyle::Failed));
+            .map(|device| failure(sample, device).map_or(LineStyle::Plain, |_| LineStyle::Failed));
         let rows =
             [LineStyle::Heading].into_iter().chain(styles).zip(self.table(&devices, size.columns));
         let lines =
@@ -101,9 +101,9 @@ impl<'a> View<'a> {
 }
 
 /// Keeps `room` devices, GPUs before slices and failed ones first, and returns how many went.
-fn leave_out(devices: &mut Vec<&Gpu>, room: usize) -> usize {
+fn leave_out(sample: &Inventory, devices: &mut Vec<&Gpu>, room: usize) -> usize {
     let mut ranked: Vec<_> = devices.drain(..).enumerate().collect();
-    ranked.sort_by_key(|(_, device)| (device.is_mig_slice(), failure(device).is_none()));
+    ranked.sort_by_key(|(_, device)| (device.is_mig_slice(), failure(sample, device).is_none()));
     let left_out = ranked.split_off(room).len();
     ranked.sort_by_key(|(position, _)| *position);
     devices.extend(ranked.into_iter().map(|(_, device)| device));
