@@ -24,6 +24,15 @@ pub(crate) struct Args {
 
 /// The global options and the command, which is `list` where none is named.
 pub(crate) fn parse(arguments: &[OsString]) -> Result<(Global, Command), clap::Error> {
+    // Scripts run these again and again, and building the parser would be a tenth of their time.
+    match arguments {
+        [_] => return Ok((Global::default(), Command::List(list::Args::default()))),
+        [_, word] if word == "list" => {
+            return Ok((Global::default(), Command::List(list::Args::default())));
+        }
+        [_, word] if word == "count" => return Ok((Global::default(), Command::Count)),
+        _ => {}
+    }
     let Args { list, global, command } = Args::try_parse_from(arguments)?;
     let conflict = |message| Err(Args::command().error(ErrorKind::ArgumentConflict, message));
     match command {
@@ -34,7 +43,7 @@ pub(crate) fn parse(arguments: &[OsString]) -> Result<(Global, Command), clap::E
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Global {
     /// Print JSON instead of text

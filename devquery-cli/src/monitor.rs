@@ -66,14 +66,15 @@ fn metric(text: &str) -> Result<Metric, String> {
     }
 }
 
-/// A poller for this host or the sample one. A device that is not found has been reported.
+/// A poller of `metrics` and health, for this host or the sample one. A device that is not found has been reported.
 pub(crate) fn poller(
     global: &Global,
     devices: &[Selector],
     metrics: &[Metric],
 ) -> Result<Poller, Exit> {
     let query = source::light_query(global);
-    let poller = source::poller(global, query.clone().metrics(metrics.iter().copied()), devices);
+    let poller =
+        source::poller(global, query.clone().metrics(metrics.iter().copied()).health(), devices);
     poller.map_err(|error| exit::no_match(&source::inventory(global, query.metrics([])), &error))
 }
 
@@ -88,7 +89,9 @@ pub(crate) fn failure(sample: &Inventory, device: &Gpu) -> Option<&'static str> 
     // A device that does not answer goes by the reason that its readings give.
     Some(match kinds.find(|kind| kind.effect().is_down())? {
         ConditionKind::GpuHung => Reason::TimedOut.name(),
-        ConditionKind::GpuFailed | ConditionKind::Unreadable => Reason::Error.name(),
+        ConditionKind::GpuFailed | ConditionKind::Unreadable | ConditionKind::ReadingFailed => {
+            Reason::Error.name()
+        }
         kind => kind.name(),
     })
 }

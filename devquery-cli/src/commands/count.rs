@@ -8,7 +8,7 @@ use crate::exit::{Exit, Outcome};
 use crate::{output, source};
 
 pub(crate) fn run(global: &Global) -> Outcome {
-    let inventory = source::inventory(global, source::light_query(global).metrics([]));
+    let inventory = source::inventory(global, source::light_query(global).skip_host().metrics([]));
     let count = inventory.count().ok();
     if global.json {
         output::answer(&inventory, json!({ "count": count }))?;

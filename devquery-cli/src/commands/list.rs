@@ -8,7 +8,7 @@ use crate::exit::{Exit, Outcome};
 use crate::render::{self, cell, table, units};
 use crate::{output, source};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[group(skip)]
 pub(crate) struct Args {
     /// List one kind of device

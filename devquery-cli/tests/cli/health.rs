@@ -19,9 +19,8 @@ fn on_one_call() -> Fault {
     Fault::on("nvmlDeviceGetComputeMode").gpu(0)
 }
 
-const CASES: [Case; 8] = [
+const CASES: [Case; 7] = [
     ("healthy", |_| {}, None),
-    ("one reading fails", |host| host.faults.push(on_one_call().code(999)), None),
     (
         "lost",
         |host| host.faults.push(on_one_call().code(15)),
@@ -89,8 +88,7 @@ fn all_agree(sim: &Sim, device: &str, verdict: Verdict) {
     assert_eq!([device, other].map(|uuid| workers.stdout.contains(uuid)), [is_fit, true]);
     workers.says(verdict.map_or("taking all", |it| it.1));
 
-    let metrics = devquery::health::METRICS.iter().map(|metric| metric.name());
-    let watch = ask(&format!("watch --count 1 --metrics {}", Vec::from_iter(metrics).join(",")));
+    let watch = ask("watch --count 1");
     let status = |uuid| watch.stdout.lines().find(|row| row.contains(uuid))?.rsplit(',').next();
     assert_eq!([device, other].map(status), [Some(verdict.map_or("ok", |it| it.2)), Some("ok")]);
     assert!(is_fit || watch.code == 1, "{watch:#?}");
@@ -129,4 +127,14 @@ fn all_commands_give_a_slice_the_verdict_of_its_gpu() {
     let host = Host::named("mig-shared");
     let slice = host.gpus[0].mig.as_ref().unwrap().slices[0].uuid.clone().unwrap();
     check(&CASES, host, &slice);
+}
+
+#[test]
+fn one_failed_reading_shows_in_the_monitors_and_keeps_no_job_from_the_gpu() {
+    let sim = Host::named("h100x4").fault(on_one_call().code(999)).stage();
+    run(&sim, "doctor").exits(0).prints("compute_mode [error]");
+    run(&sim, "pick --mask 0").exits(0);
+    run(&sim, "watch nvml:0 --count 1").exits(1).prints(",error\n");
+    let page = Server::devquery(&sim, "").scrape();
+    assert_eq!(values(&page, "device_up"), [0.0, 1.0, 1.0, 1.0]);
 }

@@ -44,6 +44,9 @@ pub(crate) trait Backend: Send {
         sink: &mut dyn FnMut(usize, Record<'_>),
     ) -> Result<(), Interruption>;
 
+    /// Starts the helper now, so that it comes up while the caller does something else.
+    fn start_helper(&mut self) {}
+
     /// Lets go of the libraries, so that the next task starts them afresh.
     fn restart(&mut self);
 

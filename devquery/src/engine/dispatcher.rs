@@ -226,10 +226,9 @@ impl Dispatcher {
 
     /// Stops asking NVML, and after a hang CUDA too.
     fn halt_driver(&mut self, cause: Problem) {
-        let message = format!("the driver does not answer: {cause}");
         let halt = Problem {
-            function: cause.function,
-            ..Problem::new(Severity::Unusable, cause.kind, message)
+            severity: Severity::Unusable,
+            ..cause.with_context("the driver does not answer: ")
         };
         if halt.kind == ErrorKind::TimedOut {
             self.cuda.stopped = Some(halt.clone());

@@ -80,7 +80,8 @@ mod tests {
     #[test]
     fn only_what_two_watchers_saw_together_is_one_event() {
         // Each sighting is when its watcher began, when it came, and its Xid.
-        let cases: [(&[(u64, u64, u64)], &[u64]); 6] = [
+        type Sightings = &'static [(u64, u64, u64)];
+        let cases: [(Sightings, &[u64]); 6] = [
             (&[(0, 600, 79), (500, 601, 79)], &[79]),
             (&[(0, 600, 79), (0, 601, 79)], &[79, 79]),
             (&[(0, 600, 79), (500, 601, 48)], &[79, 48]),

@@ -14,10 +14,11 @@ use crate::model::{CudaEnvironment, Gpu, Inventory, LibraryState, Metric, Place}
 impl Engine {
     /// Starts a new inventory, with every device under every numbering.
     pub(super) fn list(&mut self) {
+        if !self.options.skip_gpus && !self.options.no_wake {
+            self.dispatcher.backend.start_helper();
+        }
         let root = &self.options.locations.sysroot;
         self.inventory = Inventory {
-            host: host::machine::read(root),
-            tpus: host::tpu::list(root),
             #[cfg(feature = "doctor")]
             evidence: self
                 .options
@@ -26,6 +27,10 @@ impl Engine {
             environment: self.environment.clone(),
             ..Inventory::default()
         };
+        if !self.options.skip_host {
+            self.inventory.host = host::machine::read(root);
+            self.inventory.tpus = host::tpu::list(root);
+        }
         let earlier = mem::take(&mut self.identities);
         if self.options.skip_gpus {
             return;

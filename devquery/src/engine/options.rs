@@ -44,6 +44,7 @@ pub(crate) struct Options {
     pub(crate) trust_prediction: bool,
     /// Whether to learn the unmasked order even if nothing else needs it.
     pub(crate) default_order: bool,
+    pub(crate) skip_host: bool,
     pub(crate) skip_gpus: bool,
     pub(crate) skip_cuda: bool,
     pub(crate) no_wake: bool,
@@ -73,6 +74,7 @@ impl Options {
             device_order: None,
             trust_prediction: false,
             default_order: false,
+            skip_host: false,
             skip_gpus: false,
             skip_cuda: false,
             no_wake: false,

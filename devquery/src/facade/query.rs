@@ -79,6 +79,12 @@ impl Query {
         self
     }
 
+    /// Reads only the GPUs, and leaves the host's name, its CPU and its TPUs unasked.
+    pub fn skip_host(mut self) -> Self {
+        self.options.skip_host = true;
+        self
+    }
+
     /// Asks NVML alone, as a monitor would. libcuda is not loaded, and ordinals are unknown.
     pub fn skip_cuda(mut self) -> Self {
         self.options.skip_cuda = true;
@@ -186,7 +192,7 @@ impl Query {
 /// }
 /// ```
 pub fn count() -> Result<u32, Problem> {
-    Query::new().metrics([]).run().count()
+    Query::new().skip_host().metrics([]).run().count()
 }
 
 impl Default for Query {

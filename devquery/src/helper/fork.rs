@@ -1,4 +1,4 @@
-//! Starting a helper without `exec`, which saves a short command a third of its time.
+//! Starting a helper without `exec`, which would be much of a short command's time.
 //!
 //! A forked child can hang on a lock that another thread held, so only a process with one thread
 //! does this.
@@ -50,6 +50,8 @@ pub(super) fn start(
 fn become_helper(command: &Command, stdin: &UnixStream, stdout: &File, stderr: &File) -> ! {
     // SAFETY: the descriptors are open, and no other thread can be reading the environment.
     unsafe {
+        // A parent that has died before this shows as the end of the tasks.
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
         libc::setpgid(0, 0);
         libc::dup2(stdin.as_raw_fd(), libc::STDIN_FILENO);
         libc::dup2(stdout.as_raw_fd(), libc::STDOUT_FILENO);

@@ -36,11 +36,13 @@ pub(super) static OPTED_IN: AtomicBool = AtomicBool::new(false);
 #[allow(clippy::needless_doctest_main)]
 pub fn run_helper_if_asked() {
     if env::args_os().nth(1).is_some_and(|argument| argument == FLAG) {
+        channel::end_with_parent();
         process::exit(i32::from(serve().is_err()));
     }
     OPTED_IN.store(true, Ordering::Relaxed);
 }
 
+/// Answers tasks until the parent has no more.
 pub(super) fn serve() -> io::Result<()> {
     let (tasks, stream) = channel::connect()?;
     let journal = journal::Writer::open();

@@ -83,7 +83,7 @@ impl Supervisor {
     /// The helper, or a new one if it has ended while it had no task.
     fn take_helper(&mut self) -> Result<HelperProcess, Problem> {
         if let Some(mut process) = self.process.take() {
-            if process.is_alive() {
+            if !process.is_known || process.is_alive() {
                 return Ok(process);
             }
             process.forward_events(Duration::ZERO, &self.events);
@@ -189,6 +189,11 @@ impl Backend for Supervisor {
             self.process = Some(process);
         }
         Ok(())
+    }
+
+    fn start_helper(&mut self) {
+        // One that will not start fails again, and says why, when it is given a task.
+        self.process = self.take_helper().ok();
     }
 
     fn restart(&mut self) {

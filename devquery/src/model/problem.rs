@@ -89,8 +89,8 @@ impl Problem {
         DeviceKey::parse(self.device.as_deref()?)
     }
 
-    /// Whether [`about`](Self::about) has named this device.
-    pub(crate) fn is_about(&self, gpu: &Gpu) -> bool {
+    /// Whether its [`device`](Self::device) is this one.
+    pub fn is_about(&self, gpu: &Gpu) -> bool {
         self.device_key().is_some_and(|key| key.names(gpu))
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use devquery::Gpu;
+use devquery::{Gpu, Uuid};
 
 use crate::render::escape_controls;
 
@@ -15,13 +15,11 @@ pub(super) fn write(gpu: &Gpu, text: &mut String) {
         gpu.uuid
     );
     for slice in &gpu.mig {
-        let (profile, index, uuid) = (
-            escape_controls(&slice.mig_profile),
-            slice.mig_index.unwrap_or(0),
-            slice.uuid.to_string(),
-        );
+        let (profile, index, uuid) =
+            (escape_controls(&slice.mig_profile), slice.mig_index.unwrap_or(0), slice.uuid);
         // The drivers that use the long UUIDs do not pad.
-        let (name_width, index_width) = if uuid.starts_with("MIG-GPU-") { (0, 0) } else { (11, 2) };
+        let (name_width, index_width) =
+            if uuid.get().is_some_and(Uuid::is_old_mig) { (0, 0) } else { (11, 2) };
         let _ = writeln!(
             text,
             "  MIG {profile:name_width$} Device {index:index_width$}: (UUID: {uuid})"

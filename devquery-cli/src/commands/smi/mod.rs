@@ -10,7 +10,7 @@ mod listing;
 use std::ffi::OsString;
 use std::time::Duration;
 
-use devquery::{ErrorKind, Gpu, Inventory, Metric, Query, Severity, Ticker};
+use devquery::{ErrorKind, Gpu, Inventory, Metric, Problem, Query, Severity, Ticker};
 
 use crate::args::Global;
 use crate::exit::{Exit, Outcome};
@@ -124,15 +124,13 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
         gpus.iter().for_each(|gpu| write_gpu(args, &columns, inventory, gpu, &mut text));
         output::text(&std::mem::take(&mut text))?;
 
-        let is_chosen = |device: &String| {
-            gpus.iter().any(|gpu| *device == gpu.uuid.to_string() || *device == gpu.label())
+        let is_chosen = |problem: &&Problem| {
+            problem.device.is_none() || gpus.iter().any(|gpu| problem.is_about(gpu))
         };
         let problems =
             inventory.problems.iter().filter(|problem| problem.severity > Severity::Note);
-        let problems: Vec<_> = problems
-            .filter(|problem| ids.is_empty() || problem.device.as_ref().is_none_or(is_chosen))
-            .cloned()
-            .collect();
+        let problems: Vec<_> =
+            problems.filter(|problem| ids.is_empty() || is_chosen(problem)).cloned().collect();
         problems.iter().filter(|problem| !reported.contains(*problem)).for_each(output::note);
         let unlisted = gpus.iter().find(|gpu| {
             gpu.mig.is_empty() && gpu.processes.reason() == Some(devquery::Reason::NoPermission)

@@ -102,7 +102,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
         match format {
             Format::Table => records::table(sample, &time, &metrics)?,
             Format::Csv => records::csv(sample, &time, &metrics)?,
-            Format::Jsonl => records::jsonl(sample, &time)?,
+            Format::Jsonl => records::jsonl(sample, &time, &metrics)?,
         }
     }
     Ok(exit)

@@ -49,14 +49,18 @@ struct JsonRecord<'a> {
     device: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     cuda_ordinal: Option<CudaOrdinal>,
-    metrics: &'a Metrics,
+    metrics: Metrics,
     unavailable: BTreeMap<&'static str, Reason>,
 }
 
-pub(super) fn jsonl(sample: &Inventory, time: &str) -> io::Result<()> {
+pub(super) fn jsonl(sample: &Inventory, time: &str, chosen: &[Metric]) -> io::Result<()> {
     let mut lines = String::new();
     for device in polled(sample) {
-        let reasons = device.metrics.iter().map(|(metric, value)| (metric.name(), value.reason()));
+        let metrics: Metrics = chosen
+            .iter()
+            .map(|&metric| (metric, device.metrics.get(metric).map(Clone::clone)))
+            .collect();
+        let reasons = metrics.iter().map(|(metric, value)| (metric.name(), value.reason()));
         let reasons = reasons.chain([("uuid", device.uuid.reason())]);
         lines += &serde_json::to_string(&JsonRecord {
             time,
@@ -64,8 +68,8 @@ pub(super) fn jsonl(sample: &Inventory, time: &str) -> io::Result<()> {
             uuid: device.uuid.value(),
             device: device.label(),
             cuda_ordinal: device.cuda_ordinal.value(),
-            metrics: &device.metrics,
             unavailable: reasons.filter_map(|(name, reason)| Some((name, reason?))).collect(),
+            metrics,
         })?;
         lines.push('\n');
     }

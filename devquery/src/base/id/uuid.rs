@@ -54,6 +54,11 @@ impl Uuid {
         matches!(self.form, Form::Mig | Form::OldMig(..))
     }
 
+    /// Whether it has the form `MIG-GPU-<parent>/<instance>/<instance>` of drivers before 470.
+    pub const fn is_old_mig(&self) -> bool {
+        matches!(self.form, Form::OldMig(..))
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let (hex, form) = if let Some(rest) = strip_prefix_ignore_case(text, "MIG-GPU-") {
             let (hex, instances) = rest.split_once('/')?;

@@ -64,3 +64,6 @@ impl Channel {
 pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
     Ok((io::stdin().lock(), Box::new(io::stdout())))
 }
+
+/// The parent's job object sees to that.
+pub(super) fn end_with_parent() {}

@@ -60,13 +60,17 @@ impl Channel {
     }
 }
 
-/// The helper's end. If the parent goes away, the process ends even while a driver call hangs.
+/// The helper's end.
 pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let watched = socket.try_clone()?;
-    // Where no thread can be had, a helper that hangs is still killed at its deadline.
-    let _ = thread::Builder::new().stack_size(64 << 10).spawn(move || {
-        let mut hangup = libc::pollfd { fd: watched.as_raw_fd(), events: 0, revents: 0 };
+    Ok((socket.try_clone()?, Box::new(socket)))
+}
+
+/// Has the helper end when its parent goes away, even while a driver call hangs. Where no thread can
+/// be had for that, the parent still kills a hung helper at its deadline.
+pub(super) fn end_with_parent() {
+    let _ = thread::Builder::new().stack_size(64 << 10).spawn(|| {
+        let mut hangup = libc::pollfd { fd: libc::STDIN_FILENO, events: 0, revents: 0 };
         // SAFETY: `poll` gets one valid entry. `_exit` runs no handlers, which could wait on the
         // driver.
         unsafe {
@@ -74,5 +78,4 @@ pub(super) fn connect() -> io::Result<(impl Read, Box<dyn Write + Send>)> {
             libc::_exit(0)
         }
     });
-    Ok((socket.try_clone()?, Box::new(socket)))
 }

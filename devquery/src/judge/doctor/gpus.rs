@@ -34,7 +34,9 @@ fn conditions(facts: Facts<'_>, device: &Gpu) -> Vec<Condition> {
     };
     let are_gaps_explained = facts.inventory.problems.iter().any(explains_gaps);
     let mut conditions = facts.inventory.conditions(device);
-    conditions.retain(|condition| condition.kind.effect() != Effect::Unknown);
+    conditions.retain(|condition| {
+        !matches!(condition.kind.effect(), Effect::Incomplete | Effect::Unknown)
+    });
     conditions.retain(|condition| !(condition.is_inferred && are_gaps_explained));
     conditions
 }
@@ -50,7 +52,7 @@ fn present_on(facts: Facts<'_>, condition: &Condition, device: &Gpu) -> Finding 
         Effect::Failed => finding.barring(device),
         // The mode of a GPU that the mask leaves out stands in nobody's way here.
         Effect::Prohibited => finding.barring(device).warning_if(facts.mask_leaves_out(device)),
-        Effect::Faulty(_) | Effect::Unknown | Effect::Usable => finding,
+        Effect::Faulty(_) | Effect::Incomplete | Effect::Unknown | Effect::Usable => finding,
     }
 }
 

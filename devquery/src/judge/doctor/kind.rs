@@ -54,7 +54,7 @@ macro_rules! kinds {
             pub(super) fn presenting(condition: ConditionKind) -> Self {
                 match condition {
                     $($(ConditionKind::$condition $(| ConditionKind::$alike)* => Self::$variant,)?)+
-                    ConditionKind::Unreadable => Self::NotChecked,
+                    ConditionKind::Unreadable | ConditionKind::ReadingFailed => Self::NotChecked,
                 }
             }
         }

@@ -31,6 +31,7 @@ pub(super) fn check(device: &Gpu, problems: &[Problem]) -> Vec<Condition> {
         _ if is_silent || is_unreadable && has_lost_memory_reading(device) => {
             (ConditionKind::Unreadable, "none of its readings has a value")
         }
+        _ if failed_reading.is_some() => (ConditionKind::ReadingFailed, "a reading has no value"),
         _ => return Vec::new(),
     };
     vec![Condition { is_inferred: true, ..Condition::new(kind, device, evidence) }]

@@ -17,6 +17,8 @@ named_enum! {
 pub enum Effect {
     /// The device can be used.
     Usable,
+    /// The device can be used, and a monitor lacks some of its readings.
+    Incomplete,
     /// Nothing could be read of it, so it may or may not work.
     Unknown,
     /// It is sound, and a setting forbids its use.
@@ -30,7 +32,7 @@ pub enum Effect {
 impl Effect {
     /// Whether a monitor should raise an alarm.
     pub fn is_down(self) -> bool {
-        matches!(self, Self::Unknown | Self::Faulty(_) | Self::Failed)
+        matches!(self, Self::Incomplete | Self::Unknown | Self::Faulty(_) | Self::Failed)
     }
 }
 
@@ -105,6 +107,9 @@ conditions! {
     /// Every reading of a GPU failed, and the cause may lie outside it.
     Unreadable = "unreadable", Warning, Effect::Unknown,
         "Run `devquery doctor` on the host.";
+    /// One of a GPU's readings failed.
+    ReadingFailed = "reading_failed", Warning, Effect::Incomplete,
+        "Run `devquery show -v` on the host, which says why.";
     /// Heat is slowing a GPU.
     ThermalSlowdown = "thermal_slowdown", Warning, Effect::Usable,
         "Check the fans, the airflow and the temperature of the room.";
