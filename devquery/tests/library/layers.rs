@@ -59,8 +59,8 @@ impl Source {
     fn has(&self, word: &str) -> bool {
         self.code.match_indices(word).any(|(at, _)| {
             let (before, after) = (&self.code[..at], &self.code[at + word.len()..]);
-            !before.ends_with(is_in_name)
-                && !(word.ends_with(is_in_name) && after.starts_with(is_in_name))
+            let goes_on = word.ends_with(is_in_name) && after.starts_with(is_in_name);
+            !before.ends_with(is_in_name) && !goes_on
         })
     }
 
