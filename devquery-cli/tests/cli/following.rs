@@ -7,7 +7,7 @@ use std::time::Duration;
 use devquery_sim::{Fault, Host};
 
 use crate::background::{Running, Server, eventually};
-use crate::harness::command;
+use crate::harness::{command, run};
 use crate::serve::values;
 
 #[track_caller]
@@ -102,4 +102,16 @@ fn a_waiting_job_bears_one_slow_call() {
     host.gpus[0].utilization.as_mut().unwrap().gpu_percent = 0;
     sim.change(&host);
     assert_eq!(eventually(|| job.0.try_wait().unwrap()).code(), Some(0));
+}
+
+#[test]
+fn a_gpu_that_cannot_be_identified_is_reported_by_a_sample_of_no_metrics() {
+    for (code, exit) in [(15, 15), (999, 255)] {
+        let sim = Host::named("h100x4").fault(Fault::on("nvmlDevice*").gpu(1).code(code)).stage();
+        for command in ["smi -L", "smi --query-gpu=index,name"] {
+            let stderr = run(&sim, command).exits(exit).stderr;
+            assert_eq!(stderr.matches("nvml:1: nvmlDeviceGetHandleByIndex").count(), 1);
+        }
+        run(&sim, "smi -L -i 0").exits(0);
+    }
 }

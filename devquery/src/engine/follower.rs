@@ -29,7 +29,7 @@ enum Change {
 
 pub(crate) struct Follower {
     engine: Engine,
-    /// How many of the inventory's problems are about no device, and so outlast a sample.
+    /// How many of the inventory's problems come from the listing, and outlast a sample.
     standing_problems: usize,
     recovery: Recovery,
     /// The dispatcher's count when the trials were last chosen.
@@ -100,7 +100,7 @@ impl Follower {
         {
             engine.dispatcher.backend.restart();
         }
-        engine.inventory.problems.retain(|problem| problem.device.is_none());
+        engine.keep_only_standing_problems();
         self.standing_problems = engine.inventory.problems.len();
         self.look.reserve(engine.identities.len() + 1);
         self.last_look = Instant::now();
@@ -174,7 +174,7 @@ impl Follower {
             }
         }
         for (index, gpu) in (0..).map(NvmlIndex).zip(&*identities) {
-            if is_due || gpu.uuid.reason().is_some_and(Reason::is_failure) {
+            if is_due || lacks_uuid(gpu) {
                 self.look.push(Task::TakeFingerprint(index));
             }
         }
@@ -194,6 +194,10 @@ impl Follower {
         });
         change
     }
+}
+
+fn lacks_uuid(gpu: &Gpu) -> bool {
+    gpu.uuid.reason().is_some_and(Reason::is_failure)
 }
 
 impl Engine {
@@ -220,6 +224,20 @@ impl Engine {
             self.inventory = narrowed;
         }
         missing
+    }
+
+    /// Keeps the problems that are about no device, and those of a GPU that did not say what it is.
+    /// A sample may ask that GPU nothing, and it is listed again once it answers.
+    fn keep_only_standing_problems(&mut self) {
+        let Inventory { gpus, problems, .. } = &mut self.inventory;
+        let is_unidentified = |gpu: &Gpu| {
+            let identity = gpu.nvml_index.get().and_then(|it| self.identities.get(it.0 as usize));
+            identity.is_some_and(lacks_uuid)
+        };
+        problems.retain(|problem| {
+            problem.device.is_none()
+                || gpus.iter().any(|gpu| problem.is_about(gpu) && is_unidentified(gpu))
+        });
     }
 
     /// Has events sent from before the first sample. Whatever fails here fails again in that.
