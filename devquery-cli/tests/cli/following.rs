@@ -115,3 +115,11 @@ fn a_gpu_that_cannot_be_identified_is_reported_by_a_sample_of_no_metrics() {
         run(&sim, "smi -L -i 0").exits(0);
     }
 }
+
+#[test]
+fn a_gpu_that_hung_while_it_was_listed_gets_the_rest_of_its_identity() {
+    let hang = Fault::on("nvmlDeviceGetName").gpu(1).hang().times(1);
+    let sim = Host::named("h100x4").fault(hang).stage();
+    let server = Server::devquery(&sim, "--timeout 1s --metrics temperature");
+    eventually(|| server.scrape().contains(r#"nvml_index="1",minor="1""#).then_some(()));
+}

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::dispatcher::SetAside;
 use super::events::EventQueue;
 use super::recovery::Recovery;
 use super::trials::Suspect;
@@ -133,10 +134,14 @@ impl Follower {
             return None;
         }
         let dispatcher = &mut self.engine.dispatcher;
-        dispatcher.set_aside.retain(|entry| !recovered.contains(&Suspect::Gpu(entry.gpu)));
+        let mut was_half_listed = false;
+        let has_recovered = |entry: &mut SetAside| recovered.contains(&Suspect::Gpu(entry.gpu));
+        for entry in dispatcher.set_aside.extract_if(.., has_recovered) {
+            was_half_listed |= matches!(entry.task, Task::IdentifyNvml(_));
+        }
         let works_again = recovered.contains(&Suspect::Library) || dispatcher.halt().is_some();
         self.choose_trials();
-        works_again.then_some(Change::Libraries)
+        works_again.then_some(Change::Libraries).or(was_half_listed.then_some(Change::Devices))
     }
 
     fn choose_trials(&mut self) {
