@@ -8,7 +8,7 @@ use super::{
     Backend, Fingerprint, Interruption, Limits, Record, Sighting, Sink, Target, Task, from_cuda,
     from_nvml, from_processes,
 };
-use crate::base::{CudaOrdinal, Error, ErrorKind, Result};
+use crate::base::{CudaOrdinal, Error, ErrorKind, Result, Uuid};
 use crate::cuda::{self, Cuda, Driver};
 use crate::locate::Locations;
 use crate::model::MetricSet;
@@ -26,9 +26,18 @@ pub(crate) struct Collector {
 
 struct Opened {
     slice: Option<u32>,
+    /// What it was opened as.
+    uuid: Option<Uuid>,
     device: nvml::Device,
     /// One for each set of metrics that has been asked for.
     samplers: Vec<Sampler>,
+}
+
+impl Opened {
+    /// A slice that is destroyed and made again can have the same UUID, but needs a new handle.
+    fn is_destroyed_slice(&self) -> bool {
+        self.slice.is_some() && self.uuid.is_some_and(|uuid| self.device.uuid() != Ok(uuid))
+    }
 }
 
 impl Collector {
@@ -60,6 +69,9 @@ impl Collector {
                 from_nvml::identity(&self.nvml_device(index.into())?, sink)
             }
             Task::TakeFingerprint(index) => {
+                if let Some(opened) = self.opened.get_mut(index.0 as usize) {
+                    opened.retain(|opened| !opened.is_destroyed_slice());
+                }
                 sink.send(Record::Fingerprint(Fingerprint::read(&self.nvml()?.device(index)?)?));
             }
             Task::WatchEvents(index, uuid) => {
@@ -118,7 +130,7 @@ impl Collector {
             return Ok(&mut self.opened[gpu][index]);
         }
         let device = self.open(target)?;
-        self.opened[gpu].push(Opened { slice, device, samplers: Vec::new() });
+        self.opened[gpu].push(Opened { slice, uuid: target.uuid, device, samplers: Vec::new() });
         nvml::supported(self.opened[gpu].last_mut())
     }
 

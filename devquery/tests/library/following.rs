@@ -111,3 +111,22 @@ fn a_driver_that_comes_later_is_found() {
     sim.heal();
     assert_eq!(sample_until(&mut poller, |sample| sample.gpus.len() == 4).problems, []);
 }
+
+#[test]
+fn slices_that_are_made_again_between_two_looks_are_read_again() {
+    let whole = Host::named("h100-mig");
+    let mut empty = whole.clone();
+    empty.gpus[0].processes.clear();
+    empty.gpus[0].mig.as_mut().unwrap().slices.clear();
+    let sim = whole.stage();
+    let mut poller = query(&sim).metrics([Metric::MemoryUsed]).poller().unwrap();
+    let read_slices = |sample: &Inventory| {
+        let readings = sample.gpus[0].mig.iter().map(|it| it.metrics.get(Metric::MemoryUsed));
+        readings.filter(|reading| reading.get().is_some()).count()
+    };
+    assert_eq!(read_slices(poller.sample()), 4);
+    sim.change(&empty);
+    sim.change(&whole);
+    let sample = sample_until(&mut poller, |sample| read_slices(sample) == 4);
+    assert!(sample.problems.iter().all(|problem| problem.device.is_none()));
+}
