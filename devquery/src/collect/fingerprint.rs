@@ -22,14 +22,13 @@ impl Fingerprint {
 
     /// That of the GPU now. It takes two calls where MIG is off, and allocates nothing.
     pub(super) fn read(gpu: &Device) -> Result<Self> {
-        let has_mig_on = match gpu.mig_mode() {
-            Err(error) if Reason::from(error.kind()) == Reason::NotSupported => false,
-            mode => mode?.current,
-        };
-        let mut fingerprint = Self(0).with(has_mig_on.into(), Some(gpu.uuid()?));
+        let has_mig_on = if_given(gpu.mig_mode())?.is_some_and(|mode| mode.current);
+        let mut fingerprint = Self(0).with(has_mig_on.into(), if_given(gpu.uuid())?);
         if has_mig_on {
-            for (index, slice) in gpu.mig_devices()? {
-                fingerprint = fingerprint.with(index, Some(slice?.uuid()?));
+            for (index, slice) in if_given(gpu.mig_devices())?.into_iter().flatten() {
+                if let Some(slice) = if_given(slice)? {
+                    fingerprint = fingerprint.with(index, if_given(slice.uuid())?);
+                }
             }
         }
         Ok(fingerprint)
@@ -39,5 +38,13 @@ impl Fingerprint {
         let mut hasher = DefaultHasher::new();
         (self.0, number, uuid).hash(&mut hasher);
         Self(hasher.finish())
+    }
+}
+
+/// Leaves out what is unsupported or denied, as a listing does. A failure says nothing of the host.
+fn if_given<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if !Reason::from(error.kind()).is_failure() => Ok(None),
+        result => result.map(Some),
     }
 }

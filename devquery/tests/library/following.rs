@@ -130,3 +130,16 @@ fn slices_that_are_made_again_between_two_looks_are_read_again() {
     let sample = sample_until(&mut poller, |sample| read_slices(sample) == 4);
     assert!(sample.problems.iter().all(|problem| problem.device.is_none()));
 }
+
+#[test]
+fn mig_is_seen_to_come_on_where_its_slices_are_denied() {
+    let denied = Fault::on("nvmlDeviceGetMigDeviceHandleByIndex").code(4);
+    let sliced = Host::named("h100-mig").fault(denied);
+    let mut whole = sliced.clone();
+    whole.gpus[0].processes.clear();
+    whole.gpus[0].mig = None;
+    let sim = whole.stage();
+    let mut poller = poller(&sim);
+    sim.change(&sliced);
+    sample_until(&mut poller, |sample| sample.gpus[0].mig_enabled.value() == Some(true));
+}
