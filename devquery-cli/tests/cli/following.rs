@@ -123,3 +123,16 @@ fn a_gpu_that_hung_while_it_was_listed_gets_the_rest_of_its_identity() {
     let server = Server::devquery(&sim, "--timeout 1s --metrics temperature");
     eventually(|| server.scrape().contains(r#"nvml_index="1",minor="1""#).then_some(()));
 }
+
+#[test]
+fn the_driver_is_down_while_nvml_does_not_start_in_a_new_helper() {
+    let host = Host::named("h100x4");
+    let sim = host.stage();
+    let server = Server::devquery(&sim, "--metrics temperature");
+    assert_eq!(values(&server.scrape(), "driver_up"), [1.0]);
+    let crash = Fault::on("nvmlDeviceGetTemperature*").crash().times(1);
+    sim.change(&host.clone().fault(crash).fault(Fault::on("nvmlInit*").code(18)));
+    scrape_until(&server, "driver_up", |up| up == [0.0]);
+    sim.change(&host);
+    scrape_until(&server, "temperature_celsius", |readings| readings.len() == 4);
+}

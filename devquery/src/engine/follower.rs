@@ -22,7 +22,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(5);
 enum Change {
     /// What some GPU is, or its slices. The NVML that is running can say.
     Devices,
-    /// A library or the whole driver works again.
+    /// Whether a library, or the whole driver, works.
     Libraries,
     /// Which GPUs there are. Only a new start of NVML can say, and it may number them afresh.
     Gpus,
@@ -190,6 +190,10 @@ impl Follower {
             change = change.max(match (record, listed) {
                 (Record::DeviceCount(count), _) if count as usize != identities.len() => {
                     Some(Change::Gpus)
+                }
+                // The helper was replaced, and NVML does not start in the new one.
+                (Record::Problem(problem), None) if problem.kind == ErrorKind::NotInitialized => {
+                    Some(Change::Libraries)
                 }
                 (Record::Fingerprint(now), Some(gpu)) if now != Fingerprint::of(gpu) => {
                     Some(Change::Devices)
