@@ -136,3 +136,19 @@ fn the_driver_is_down_while_nvml_does_not_start_in_a_new_helper() {
     sim.change(&host);
     scrape_until(&server, "temperature_celsius", |readings| readings.len() == 4);
 }
+
+#[test]
+fn a_loop_of_smi_stays_with_its_gpu_when_the_index_changes() {
+    let mut host = Host::named("h100x4");
+    let sim = host.stage();
+    let mut smi = command(&sim, "smi -i 1 --query-gpu=index,uuid --format=csv,noheader -lms 100");
+    let mut smi = Running::start(smi.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let mut rows =
+        BufReader::new(smi.0.stdout.take().unwrap()).lines().map(Result::unwrap).take(600);
+    let uuid = host.gpus[1].uuid.clone();
+    let first = rows.next().unwrap();
+    assert_eq!(first, format!("1, {uuid}"));
+    host.gpus.remove(0);
+    sim.change(&host);
+    assert_eq!(rows.find(|row| *row != first), Some(format!("0, {uuid}")));
+}

@@ -16,6 +16,15 @@ impl<'a> Id<'a> {
         }
     }
 
+    /// Names its GPU by UUID from now on, since a poller stays with a GPU whose index changes.
+    pub(super) fn pin(&mut self, inventory: &Inventory) {
+        if let Self::Device(selector) = self
+            && let Some(uuid) = inventory.find(selector).ok().and_then(|gpu| gpu.uuid.value())
+        {
+            *selector = uuid.into();
+        }
+    }
+
     pub(super) fn parse(text: &'a str) -> Self {
         match (text.trim().parse::<u16>(), text.parse()) {
             (Ok(index), _) if text.len() < 6 => {

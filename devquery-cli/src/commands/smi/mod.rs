@@ -91,7 +91,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     };
 
     // A serial is a reading, so every GPU has to give one before the choice can be made.
-    let ids: Vec<_> = args.id.iter().map(|id| Id::parse(id)).collect();
+    let mut ids: Vec<_> = args.id.iter().map(|id| Id::parse(id)).collect();
     let by_serial = ids.iter().any(|id| matches!(id, Id::Serial(_)));
     let metrics = columns
         .iter()
@@ -112,6 +112,9 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     let interval =
         args.loop_ms.map(u64::from).or(args.loop_seconds.map(|seconds| u64::from(seconds) * 1000));
     let mut ticker = interval.map(|milliseconds| Ticker::new(Duration::from_millis(milliseconds)));
+    if ticker.is_some() {
+        ids.iter_mut().for_each(|id| id.pin(poller.inventory()));
+    }
     let mut text = if args.list_gpus { String::new() } else { args.format.header(&columns) };
     let mut reported = Vec::new();
     output::demo_note(poller.inventory());
