@@ -35,8 +35,9 @@ impl<'a> View<'a> {
         size: Size,
     ) -> Vec<(LineStyle, String)> {
         let mut devices: Vec<_> = polled(sample).collect();
+        self.histories.retain(|key, _| devices.iter().any(|device| history_key(device) == *key));
         for device in &devices {
-            let history = self.histories.entry(device.label()).or_default();
+            let history = self.histories.entry(history_key(device)).or_default();
             history.push_front(device.metrics.number(self.metrics[0]).value());
             history.truncate(LONGEST_HISTORY);
         }
@@ -94,10 +95,15 @@ impl<'a> View<'a> {
         }
         let percent = self.metrics[0].unit() == Unit::Percent;
         let histories =
-            devices.iter().map(|d| sparkline(&self.histories[&d.label()], length, percent));
+            devices.iter().map(|d| sparkline(&self.histories[&history_key(d)], length, percent));
         let lines = table.lines().zip(["HISTORY".to_owned()].into_iter().chain(histories));
         lines.map(|(line, history)| format!("{line:used$}  {history}")).collect()
     }
+}
+
+/// A device keeps its history when its number changes.
+fn history_key(device: &Gpu) -> String {
+    device.uuid.get().map_or_else(|| device.label(), ToString::to_string)
 }
 
 /// Keeps `room` devices, GPUs before slices and failed ones first, and returns how many went.
@@ -165,4 +171,23 @@ fn clip(text: String, columns: usize) -> String {
         return text;
     }
     text.chars().take(columns.saturating_sub(1)).chain(['…']).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_history_follows_its_gpu_to_a_new_number() {
+        let mut view = View::new(&[Metric::Temperature], Duration::from_secs(1));
+        let mut host = Inventory::demo();
+        for (gpu, celsius) in host.gpus.iter_mut().zip([30, 80]) {
+            gpu.metrics.set(Metric::Temperature, Reading::Value(devquery::Value::Integer(celsius)));
+        }
+        view.frame(&host, "", Size { rows: 24, columns: 80 });
+        host.gpus[1].nvml_index = host.gpus[0].nvml_index;
+        host.gpus = vec![host.gpus[1].clone()];
+        view.frame(&host, "", Size { rows: 24, columns: 80 });
+        assert_eq!(Vec::from_iter(view.histories.into_values()), [[Some(80.0); 2]]);
+    }
 }
