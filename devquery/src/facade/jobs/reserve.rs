@@ -78,13 +78,11 @@ impl Request {
 
         let mut queued = BTreeMap::new();
         let (mut inventory, mut sampled) = (poller.sample().clone(), Instant::now());
-        let mut silent_since = None;
+        let mut silences = Silences::default();
         loop {
             let is_patient = patience.is_none_or(|patience| began.elapsed() < patience);
-            let is_silent =
-                inventory.problems.iter().any(|problem| problem.kind == ErrorKind::TimedOut);
-            silent_since = is_silent.then(|| silent_since.unwrap_or(sampled));
-            let may_be_slow = silent_since.is_some_and(|since| since.elapsed() < LONGEST_SILENCE);
+            silences.update(&inventory.problems, sampled);
+            let may_be_slow = silences.has_recent(Instant::now());
 
             let turn = ledger.take_turn()?;
             ledger.mark(&mut inventory, ticket);
@@ -122,6 +120,22 @@ impl Request {
     }
 }
 
+/// Since when each device has not answered. The driver itself is under `None`.
+#[derive(Default)]
+struct Silences(BTreeMap<Option<String>, Instant>);
+
+impl Silences {
+    fn update(&mut self, problems: &[Problem], sampled: Instant) {
+        let timeouts = problems.iter().filter(|problem| problem.kind == ErrorKind::TimedOut);
+        let since = |problem: &Problem| self.0.get(&problem.device).copied().unwrap_or(sampled);
+        self.0 = timeouts.map(|problem| (problem.device.clone(), since(problem))).collect();
+    }
+
+    fn has_recent(&self, now: Instant) -> bool {
+        self.0.values().any(|&since| now - since < LONGEST_SILENCE)
+    }
+}
+
 /// A problem that keeps every device from being judged.
 fn driver_failure(inventory: &Inventory) -> Option<&Problem> {
     let is_of_driver =
@@ -136,4 +150,30 @@ fn take(ledger: &Ledger, devices: &[&Gpu]) -> io::Result<Option<Reservation>> {
     let locks: Option<Vec<_>> = locks.collect::<io::Result<_>>()?;
     Ok(locks
         .map(|locks| Reservation { devices: devices.iter().copied().cloned().collect(), locks }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gpu_that_has_long_hung_does_not_use_up_the_time_of_another() {
+        let timeouts = ["nvml:0", "nvml:1"].map(|device| Problem {
+            device: Some(device.to_owned()),
+            ..Problem::new(Severity::Partial, ErrorKind::TimedOut, "no answer")
+        });
+        let (mut silences, began) = (Silences::default(), Instant::now());
+        for (seconds, silent, expected) in [
+            (0, 1, true),
+            (40, 1, false),
+            (41, 2, true),
+            (80, 2, false),
+            (81, 0, false),
+            (82, 1, true),
+        ] {
+            let now = began + Duration::from_secs(seconds);
+            silences.update(&timeouts[..silent], now);
+            assert_eq!(silences.has_recent(now), expected, "after {seconds} s");
+        }
+    }
 }
