@@ -97,3 +97,14 @@ fn serve_answers_while_the_driver_is_still_starting() {
     assert_eq!(values(&server.scrape(), "driver_up"), [0.0]);
     assert_eq!(sim.calls("cu*"), 0, "the page came before the start had timed out");
 }
+
+#[test]
+fn a_later_sample_does_not_wait_out_a_whole_start_after_the_only_gpu_has_hung() {
+    let mut host = Host::named("h100x4")
+        .fault(Fault::on(MEMORY).hang())
+        .fault(Fault::on("nvmlInit*").hang().after(1));
+    host.gpus.truncate(1);
+    let stderr = run(&host.stage(), "watch --count 2").exits(3).stderr;
+    assert!(stderr.contains("the driver does not answer: nvmlInit_v2"), "{stderr}");
+    assert!(!stderr.contains("within 60s"), "{stderr}");
+}

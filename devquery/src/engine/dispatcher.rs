@@ -124,7 +124,7 @@ impl Dispatcher {
             self.batch.clear();
             self.batch.extend(pending.iter().map(|&position| tasks[position]));
             let Some(first) = self.batch.first() else { break };
-            let limits = self.timeouts.for_batch(first);
+            let limits = self.timeouts.for_batch(first, self.nvml.is_in_doubt);
             let result =
                 self.backend.run(&self.batch, limits, &mut |at, record| sink(pending[at], record));
             self.clear_doubts(result.as_ref().err().map_or(pending.len(), |cut| cut.task));

@@ -33,8 +33,9 @@ impl Timeouts {
         self.full
     }
 
-    /// The limits for a batch that begins with `first`.
-    pub(super) fn for_batch(&self, first: &Task) -> Limits {
+    /// The limits for a batch that begins with `first`. `nvml_has_hung` says that its last call did,
+    /// which may have been in an earlier sample.
+    pub(super) fn for_batch(&self, first: &Task, nvml_has_hung: bool) -> Limits {
         let mut limits = self.full;
         if self.missed >= PATIENCE {
             limits.cuda_start = shortened(limits.cuda_start);
@@ -43,7 +44,7 @@ impl Timeouts {
             limits.call = shortened(limits.call);
         }
         // A helper that replaces a hung one should start about as fast as that did.
-        if let Some(took) = self.nvml_start_took.filter(|_| self.missed > 0) {
+        if let Some(took) = self.nvml_start_took.filter(|_| self.missed > 0 || nvml_has_hung) {
             let allowance = Duration::from_secs(2 * took.as_secs_f64().round() as u64);
             limits.nvml_start = limits.nvml_start.min(limits.call.saturating_add(allowance));
         }
