@@ -7,7 +7,7 @@ use std::time::Duration;
 use devquery_sim::{Fault, Host};
 
 use crate::background::{Running, Server, eventually};
-use crate::harness::command;
+use crate::harness::{command, run};
 use crate::serve::values;
 
 #[track_caller]
@@ -102,4 +102,53 @@ fn a_waiting_job_bears_one_slow_call() {
     host.gpus[0].utilization.as_mut().unwrap().gpu_percent = 0;
     sim.change(&host);
     assert_eq!(eventually(|| job.0.try_wait().unwrap()).code(), Some(0));
+}
+
+#[test]
+fn a_gpu_that_cannot_be_identified_is_reported_by_a_sample_of_no_metrics() {
+    for (code, exit) in [(15, 15), (999, 255)] {
+        let sim = Host::named("h100x4").fault(Fault::on("nvmlDevice*").gpu(1).code(code)).stage();
+        for command in ["smi -L", "smi --query-gpu=index,name"] {
+            let stderr = run(&sim, command).exits(exit).stderr;
+            assert_eq!(stderr.matches("nvml:1: nvmlDeviceGetHandleByIndex").count(), 1);
+        }
+        run(&sim, "smi -L -i 0").exits(0);
+    }
+}
+
+#[test]
+fn a_gpu_that_hung_while_it_was_listed_gets_the_rest_of_its_identity() {
+    let hang = Fault::on("nvmlDeviceGetName").gpu(1).hang().times(1);
+    let sim = Host::named("h100x4").fault(hang).stage();
+    let server = Server::devquery(&sim, "--timeout 1s --metrics temperature");
+    eventually(|| server.scrape().contains(r#"nvml_index="1",minor="1""#).then_some(()));
+}
+
+#[test]
+fn the_driver_is_down_while_nvml_does_not_start_in_a_new_helper() {
+    let host = Host::named("h100x4");
+    let sim = host.stage();
+    let server = Server::devquery(&sim, "--metrics temperature");
+    assert_eq!(values(&server.scrape(), "driver_up"), [1.0]);
+    let crash = Fault::on("nvmlDeviceGetTemperature*").crash().times(1);
+    sim.change(&host.clone().fault(crash).fault(Fault::on("nvmlInit*").code(18)));
+    scrape_until(&server, "driver_up", |up| up == [0.0]);
+    sim.change(&host);
+    scrape_until(&server, "temperature_celsius", |readings| readings.len() == 4);
+}
+
+#[test]
+fn a_loop_of_smi_stays_with_its_gpu_when_the_index_changes() {
+    let mut host = Host::named("h100x4");
+    let sim = host.stage();
+    let mut smi = command(&sim, "smi -i 1 --query-gpu=index,uuid --format=csv,noheader -lms 100");
+    let mut smi = Running::start(smi.stdout(Stdio::piped()).stderr(Stdio::null()));
+    let mut rows =
+        BufReader::new(smi.0.stdout.take().unwrap()).lines().map(Result::unwrap).take(600);
+    let uuid = host.gpus[1].uuid.clone();
+    let first = rows.next().unwrap();
+    assert_eq!(first, format!("1, {uuid}"));
+    host.gpus.remove(0);
+    sim.change(&host);
+    assert_eq!(rows.find(|row| *row != first), Some(format!("0, {uuid}")));
 }

@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::dispatcher::SetAside;
 use super::events::EventQueue;
 use super::recovery::Recovery;
 use super::trials::Suspect;
@@ -21,7 +22,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(5);
 enum Change {
     /// What some GPU is, or its slices. The NVML that is running can say.
     Devices,
-    /// A library or the whole driver works again.
+    /// Whether a library, or the whole driver, works.
     Libraries,
     /// Which GPUs there are. Only a new start of NVML can say, and it may number them afresh.
     Gpus,
@@ -29,7 +30,7 @@ enum Change {
 
 pub(crate) struct Follower {
     engine: Engine,
-    /// How many of the inventory's problems are about no device, and so outlast a sample.
+    /// How many of the inventory's problems come from the listing, and outlast a sample.
     standing_problems: usize,
     recovery: Recovery,
     /// The dispatcher's count when the trials were last chosen.
@@ -100,7 +101,7 @@ impl Follower {
         {
             engine.dispatcher.backend.restart();
         }
-        engine.inventory.problems.retain(|problem| problem.device.is_none());
+        engine.keep_only_standing_problems();
         self.standing_problems = engine.inventory.problems.len();
         self.look.reserve(engine.identities.len() + 1);
         self.last_look = Instant::now();
@@ -133,10 +134,14 @@ impl Follower {
             return None;
         }
         let dispatcher = &mut self.engine.dispatcher;
-        dispatcher.set_aside.retain(|entry| !recovered.contains(&Suspect::Gpu(entry.gpu)));
+        let mut was_half_listed = false;
+        let has_recovered = |entry: &mut SetAside| recovered.contains(&Suspect::Gpu(entry.gpu));
+        for entry in dispatcher.set_aside.extract_if(.., has_recovered) {
+            was_half_listed |= matches!(entry.task, Task::IdentifyNvml(_));
+        }
         let works_again = recovered.contains(&Suspect::Library) || dispatcher.halt().is_some();
         self.choose_trials();
-        works_again.then_some(Change::Libraries)
+        works_again.then_some(Change::Libraries).or(was_half_listed.then_some(Change::Devices))
     }
 
     fn choose_trials(&mut self) {
@@ -174,7 +179,7 @@ impl Follower {
             }
         }
         for (index, gpu) in (0..).map(NvmlIndex).zip(&*identities) {
-            if is_due || gpu.uuid.reason().is_some_and(Reason::is_failure) {
+            if is_due || lacks_uuid(gpu) {
                 self.look.push(Task::TakeFingerprint(index));
             }
         }
@@ -186,6 +191,10 @@ impl Follower {
                 (Record::DeviceCount(count), _) if count as usize != identities.len() => {
                     Some(Change::Gpus)
                 }
+                // The helper was replaced, and NVML does not start in the new one.
+                (Record::Problem(problem), None) if problem.kind == ErrorKind::NotInitialized => {
+                    Some(Change::Libraries)
+                }
                 (Record::Fingerprint(now), Some(gpu)) if now != Fingerprint::of(gpu) => {
                     Some(Change::Devices)
                 }
@@ -194,6 +203,10 @@ impl Follower {
         });
         change
     }
+}
+
+fn lacks_uuid(gpu: &Gpu) -> bool {
+    gpu.uuid.reason().is_some_and(Reason::is_failure)
 }
 
 impl Engine {
@@ -220,6 +233,20 @@ impl Engine {
             self.inventory = narrowed;
         }
         missing
+    }
+
+    /// Keeps the problems that are about no device, and those of a GPU that did not say what it is.
+    /// A sample may ask that GPU nothing, and it is listed again once it answers.
+    fn keep_only_standing_problems(&mut self) {
+        let Inventory { gpus, problems, .. } = &mut self.inventory;
+        let is_unidentified = |gpu: &Gpu| {
+            let identity = gpu.nvml_index.get().and_then(|it| self.identities.get(it.0 as usize));
+            identity.is_some_and(lacks_uuid)
+        };
+        problems.retain(|problem| {
+            problem.device.is_none()
+                || gpus.iter().any(|gpu| problem.is_about(gpu) && is_unidentified(gpu))
+        });
     }
 
     /// Has events sent from before the first sample. Whatever fails here fails again in that.
