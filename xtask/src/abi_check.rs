@@ -4,7 +4,6 @@
 //! and value becomes an expression in both languages, and both compilers evaluate their list.
 
 mod compilers;
-mod declarations;
 mod facts;
 #[cfg(test)]
 mod tests;
@@ -15,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use devquery_codegen::{Api, Toolkit};
 
 use self::compilers::Compilers;
-use self::declarations::Declarations;
+use crate::declarations::Declarations;
 use crate::{shipped, toolkits};
 
 #[derive(clap::Args)]

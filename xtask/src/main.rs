@@ -2,6 +2,8 @@
 
 mod abi_check;
 mod bench_report;
+mod call_shapes;
+mod declarations;
 mod fetch_headers;
 mod forward;
 mod hardware_check;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use devquery_codegen::SHARED_SOURCES;
 
-use crate::{shipped, toolkits};
+use crate::declarations::Declarations;
+use crate::{call_shapes, shipped, toolkits};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,6 +28,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         let text = devquery_codegen::generate(module.api, &module.toolkit, &module.older);
         files.insert((&module.path).into(), text.context(module.path)?);
     }
+    let nvml = Declarations::parse(&files[Path::new("nvml-sys/src/generated/nvml.rs")])?;
+    files.insert(call_shapes::FILE.into(), call_shapes::generate(&nvml)?);
     let stale = stale_paths(crate::root(), &files);
     if arguments.check {
         ensure!(stale.is_empty(), "{stale:#?} differ; run `cargo xtask regen-bindings`");

@@ -61,9 +61,11 @@ impl Device {
         };
         let support =
             sys::nvmlGpmSupport_t { version: sys::NVML_GPM_SUPPORT_VERSION, isSupportedDevice: 0 };
-        supported(
-            (get!(gpu, nvmlGpmQueryDeviceSupport(), support)?.isSupportedDevice != 0).then_some(()),
-        )?;
+        // SAFETY: the handle is live, and the call fills one struct.
+        let support = unsafe {
+            read!(gpu.nvml().raw(), support, out => nvmlGpmQueryDeviceSupport(gpu.raw(), out))
+        }?;
+        supported((support.isSupportedDevice != 0).then_some(()))?;
 
         let mut monitor =
             ActivityMonitor { gpu, gpu_instance, request: Box::default(), taken: Instant::now() };

@@ -58,17 +58,26 @@ impl ClockEvents {
     }
 }
 
-getters! {
-    /// A domain's clock now.
-    clock_mhz(clock: Clock) -> u32 = nvmlDeviceGetClockInfo(clock.raw()) => available;
-    /// A domain's highest clock.
-    max_clock_mhz(clock: Clock) -> u32 = nvmlDeviceGetMaxClockInfo(clock.raw()) => available;
-    /// The P-state, from 0 (fastest) to 15.
-    performance_state() -> u32 = nvmlDeviceGetPerformanceState()
-        => |state: sys::nvmlPstates_t| supported(Some(state.0).filter(|&n| n <= 15));
-}
-
 impl Device {
+    /// A domain's clock now.
+    #[inline]
+    pub fn clock_mhz(&self, clock: Clock) -> Result<u32> {
+        get!(self, nvmlDeviceGetClockInfo(clock.raw())).and_then(available)
+    }
+
+    /// A domain's highest clock.
+    #[inline]
+    pub fn max_clock_mhz(&self, clock: Clock) -> Result<u32> {
+        get!(self, nvmlDeviceGetMaxClockInfo(clock.raw())).and_then(available)
+    }
+
+    /// The P-state, from 0 (fastest) to 15.
+    #[inline]
+    pub fn performance_state(&self) -> Result<u32> {
+        let state: sys::nvmlPstates_t = get!(self, nvmlDeviceGetPerformanceState())?;
+        supported(Some(state.0).filter(|&n| n <= 15))
+    }
+
     /// Why the clocks are below their maximum.
     #[doc(alias = "nvmlDeviceGetCurrentClocksEventReasons", alias = "throttle")]
     pub fn clock_events(&self) -> Result<ClockEvents> {

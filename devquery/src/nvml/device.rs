@@ -1,5 +1,6 @@
-//! The device handle, and the shapes that its getters take.
+//! The device handle.
 
+use super::shapes::Handle;
 use super::{Nvml, sys};
 use crate::base::{Error, ErrorKind, Result};
 
@@ -42,59 +43,18 @@ impl Device {
     }
 }
 
-/// Calls `function(device, selectors…, &mut value)` and returns the value, which starts as
-/// `initial` or zeroed.
-macro_rules! get {
-    ($device:expr, $function:ident($($selector:expr),*) $(, $initial:expr)?) => {
-        // SAFETY: the handle is live, the selectors are plain values, and a getter of this shape
-        // writes one value of the type that its signature names.
-        unsafe { read!($device.nvml().raw(), $($initial,)? out => $function($device.raw(), $($selector,)* out)) }
-    };
-}
+impl Handle for Device {
+    type Raw = sys::nvmlDevice_t;
 
-/// Calls `function(device, &mut first, &mut second)` and returns both.
-macro_rules! get_pair {
-    ($device:expr, $function:ident()) => {{
-        let mut second = Default::default();
-        // SAFETY: the handle is live, and a getter of this shape writes one value to each pointer.
-        unsafe {
-            read!($device.nvml().raw(), first => $function(
-                $device.raw(),
-                first,
-                &mut second
-            ))
-        }
-        .map(|first| (first, second))
-    }};
-}
+    #[inline]
+    fn library(&self) -> &Nvml {
+        &self.nvml
+    }
 
-/// Calls `function(device, buffer, length)` and returns the string.
-macro_rules! get_text {
-    ($device:expr, $function:ident(), $size:ident) => {
-        // SAFETY: the handle is live, and a getter of this shape writes at most `length` bytes.
-        unsafe {
-            read_text!($device.nvml().raw(), nvml_sys::$size, (buffer, length) =>
-                $function($device.raw(), buffer, length))
-        }
-    };
-}
-
-/// Defines methods that each make one `get!`, and pass its value through `convert`.
-macro_rules! getters {
-    ($(
-        $(#[$doc:meta])*
-        $name:ident($($parameter:ident: $parameter_type:ty),*) -> $type:ty
-            = $function:ident($($selector:expr),*) => $convert:expr;
-    )+) => {
-        impl $crate::nvml::Device {$(
-            $(#[$doc])*
-            #[doc = concat!("\n\nCalls `", stringify!($function), "`.")]
-            #[inline]
-            pub fn $name(&self $(, $parameter: $parameter_type)*) -> $crate::base::Result<$type> {
-                get!(self, $function($($selector),*)).and_then($convert)
-            }
-        )+}
-    };
+    #[inline]
+    fn handle(&self) -> Self::Raw {
+        self.raw
+    }
 }
 
 /// A figure that the driver may not have.

@@ -38,18 +38,27 @@ pub struct RemappedRows {
 
 use sys::nvmlEccCounterType_t as Since;
 
-getters! {
-    /// The errors since the driver was loaded.
-    ecc_errors(kind: EccErrorKind) -> u64
-        = nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_VOLATILE_ECC) => available_count;
-    /// The errors in the GPU's life.
-    lifetime_ecc_errors(kind: EccErrorKind) -> u64
-        = nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_AGGREGATE_ECC) => available_count;
-    /// Whether a page waits for a reboot to be retired.
-    retired_pages_pending() -> bool = nvmlDeviceGetRetiredPagesPendingStatus() => enabled;
-}
-
 impl Device {
+    /// The errors since the driver was loaded.
+    #[inline]
+    pub fn ecc_errors(&self, kind: EccErrorKind) -> Result<u64> {
+        get!(self, nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_VOLATILE_ECC))
+            .and_then(available_count)
+    }
+
+    /// The errors in the GPU's life.
+    #[inline]
+    pub fn lifetime_ecc_errors(&self, kind: EccErrorKind) -> Result<u64> {
+        get!(self, nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_AGGREGATE_ECC))
+            .and_then(available_count)
+    }
+
+    /// Whether a page waits for a reboot to be retired.
+    #[inline]
+    pub fn retired_pages_pending(&self) -> Result<bool> {
+        get!(self, nvmlDeviceGetRetiredPagesPendingStatus()).and_then(enabled)
+    }
+
     /// Whether ECC is on now, and whether it will be after the next reboot.
     #[doc(alias = "nvmlDeviceGetEccMode")]
     pub fn ecc_mode(&self) -> Result<super::Toggle> {

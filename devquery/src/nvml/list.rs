@@ -25,13 +25,13 @@ pub(super) fn read<T: Clone + Default>(
             }
             Err(error) if error.kind() != ErrorKind::BufferTooSmall => return Err(error),
             _ if count > MAX_ENTRIES => {
-                let detail = format_args!("the driver counts {count} processes");
+                let detail = format_args!("the driver counts {count} entries");
                 return Err(Error::new(ErrorKind::InvalidData, detail));
             }
             _ => capacity = (2 * count.max(capacity) + 8).min(MAX_ENTRIES),
         }
     }
-    let detail = format_args!("the list of processes outgrew its buffer {ATTEMPTS} times in a row");
+    let detail = format_args!("the driver's list outgrew its buffer {ATTEMPTS} times in a row");
     Err(Error::new(ErrorKind::BufferTooSmall, detail))
 }
 

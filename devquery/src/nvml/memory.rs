@@ -23,9 +23,8 @@ impl Device {
     #[doc(alias = "nvmlDeviceGetMemoryInfo_v2")]
     #[inline]
     pub fn memory(&self) -> Result<Memory> {
-        let request = sys::nvmlMemory_v2_t { version: sys::nvmlMemory_v2, ..Default::default() };
-        let memory = get!(self, nvmlDeviceGetMemoryInfo_v2(), request)
-            .map(|v2| Memory {
+        let memory = get!(self, nvmlDeviceGetMemoryInfo_v2())
+            .map(|v2: sys::nvmlMemory_v2_t| Memory {
                 total_bytes: v2.total,
                 reserved_bytes: Some(v2.reserved),
                 used_bytes: v2.used,
@@ -56,12 +55,16 @@ impl Device {
     }
 }
 
-getters! {
+impl Device {
     /// The window through which the CPU and other devices reach the memory.
-    bar1_memory() -> Memory = nvmlDeviceGetBAR1MemoryInfo() => |bar1: sys::nvmlBAR1Memory_t| Ok(Memory {
-        total_bytes: available_count(bar1.bar1Total)?,
-        reserved_bytes: None,
-        used_bytes: available_count(bar1.bar1Used)?,
-        free_bytes: available_count(bar1.bar1Free)?,
-    });
+    #[inline]
+    pub fn bar1_memory(&self) -> Result<Memory> {
+        let bar1: sys::nvmlBAR1Memory_t = get!(self, nvmlDeviceGetBAR1MemoryInfo())?;
+        Ok(Memory {
+            total_bytes: available_count(bar1.bar1Total)?,
+            reserved_bytes: None,
+            used_bytes: available_count(bar1.bar1Used)?,
+            free_bytes: available_count(bar1.bar1Free)?,
+        })
+    }
 }

@@ -17,11 +17,14 @@
 #![allow(unsafe_code)]
 
 #[macro_use]
-mod device;
+mod shapes;
 
 mod activity;
 mod affinity;
 mod clocks;
+#[cfg(feature = "control")]
+mod control;
+mod device;
 mod ecc;
 mod events;
 pub(crate) mod fields;
@@ -48,6 +51,8 @@ use std::sync::Arc;
 
 pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
+#[cfg(feature = "control")]
+pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};

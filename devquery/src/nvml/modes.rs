@@ -45,14 +45,25 @@ named_enum! {
     }
 }
 
-getters! {
+impl Device {
     /// Who may create a context.
-    compute_mode() -> ComputeMode = nvmlDeviceGetComputeMode()
-        => |mode: sys::nvmlComputeMode_t| supported(ComputeMode::from_number(mode.0.into()));
+    #[inline]
+    pub fn compute_mode(&self) -> Result<ComputeMode> {
+        let mode: sys::nvmlComputeMode_t = get!(self, nvmlDeviceGetComputeMode())?;
+        supported(ComputeMode::from_number(mode.0.into()))
+    }
+
     /// Whether the driver keeps the GPU initialised while nothing uses it.
-    persistence_mode() -> bool = nvmlDeviceGetPersistenceMode() => enabled;
+    #[inline]
+    pub fn persistence_mode(&self) -> Result<bool> {
+        get!(self, nvmlDeviceGetPersistenceMode()).and_then(enabled)
+    }
+
     /// How the GPU is shared with virtual machines.
-    virtualization() -> Virtualization = nvmlDeviceGetVirtualizationMode() => virtualization;
+    #[inline]
+    pub fn virtualization(&self) -> Result<Virtualization> {
+        get!(self, nvmlDeviceGetVirtualizationMode()).and_then(virtualization)
+    }
 }
 
 fn virtualization(mode: sys::nvmlGpuVirtualizationMode_t) -> Result<Virtualization> {
@@ -75,12 +86,14 @@ impl Device {
         // Version 2 is the one that every driver with this call takes, and it starts version 3.
         let request =
             sys::nvmlGpuFabricInfoV_t { version: sys::nvmlGpuFabricInfo_v2, ..Default::default() };
-        let (state, status) = get!(self, nvmlDeviceGetGpuFabricInfoV(), request)
-            .map(|info| (info.state, info.status))
-            .or_older(|| {
-                get!(self, nvmlDeviceGetGpuFabricInfo())
-                    .map(|info: sys::nvmlGpuFabricInfo_t| (info.state, info.status))
-            })?;
+        // SAFETY: the handle is live, and the struct is no smaller than its version says.
+        let info = unsafe {
+            read!(self.nvml().raw(), request, out => nvmlDeviceGetGpuFabricInfoV(self.raw(), out))
+        };
+        let (state, status) = info.map(|info| (info.state, info.status)).or_older(|| {
+            get!(self, nvmlDeviceGetGpuFabricInfo())
+                .map(|info: sys::nvmlGpuFabricInfo_t| (info.state, info.status))
+        })?;
         Ok(match state.into() {
             sys::NVML_GPU_FABRIC_STATE_NOT_STARTED => FabricState::NotStarted,
             sys::NVML_GPU_FABRIC_STATE_IN_PROGRESS => FabricState::InProgress,

@@ -1,5 +1,6 @@
 //! The PCIe link.
 
+use super::Device;
 use super::device::available;
 use super::sys::{self, nvmlPcieUtilCounter_t as Direction};
 use crate::base::Result;
@@ -9,26 +10,55 @@ fn bytes(kilobytes: u32) -> Result<u64> {
     available(kilobytes).map(|kilobytes| u64::from(kilobytes) * 1024)
 }
 
-getters! {
+impl Device {
     /// The link's generation now. It drops while the GPU is idle.
-    pcie_generation() -> u32 = nvmlDeviceGetCurrPcieLinkGeneration() => available;
+    #[inline]
+    pub fn pcie_generation(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetCurrPcieLinkGeneration()).and_then(available)
+    }
+
     /// The highest generation that this GPU and this host have in common.
-    pcie_max_generation() -> u32 = nvmlDeviceGetMaxPcieLinkGeneration() => available;
+    #[inline]
+    pub fn pcie_max_generation(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetMaxPcieLinkGeneration()).and_then(available)
+    }
+
     /// The link's lanes now.
-    pcie_width() -> u32 = nvmlDeviceGetCurrPcieLinkWidth() => available;
+    #[inline]
+    pub fn pcie_width(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetCurrPcieLinkWidth()).and_then(available)
+    }
+
     /// The most lanes that this GPU and this host have in common.
-    pcie_max_width() -> u32 = nvmlDeviceGetMaxPcieLinkWidth() => available;
+    #[inline]
+    pub fn pcie_max_width(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetMaxPcieLinkWidth()).and_then(available)
+    }
+
     /// How many packets had to be sent again.
-    pcie_replays() -> u32 = nvmlDeviceGetPcieReplayCounter() => available;
+    #[inline]
+    pub fn pcie_replays(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetPcieReplayCounter()).and_then(available)
+    }
+
     /// What the GPU sends. The call blocks for 20 ms, which a [`Poller`](crate::Poller) avoids.
-    pcie_tx_bytes_per_second() -> u64
-        = nvmlDeviceGetPcieThroughput(Direction::NVML_PCIE_UTIL_TX_BYTES) => bytes;
+    #[inline]
+    pub fn pcie_tx_bytes_per_second(&self) -> Result<u64> {
+        get!(self, nvmlDeviceGetPcieThroughput(Direction::NVML_PCIE_UTIL_TX_BYTES)).and_then(bytes)
+    }
+
     /// What the GPU receives. The call blocks for 20 ms, which a [`Poller`](crate::Poller) avoids.
-    pcie_rx_bytes_per_second() -> u64
-        = nvmlDeviceGetPcieThroughput(Direction::NVML_PCIE_UTIL_RX_BYTES) => bytes;
+    #[inline]
+    pub fn pcie_rx_bytes_per_second(&self) -> Result<u64> {
+        get!(self, nvmlDeviceGetPcieThroughput(Direction::NVML_PCIE_UTIL_RX_BYTES)).and_then(bytes)
+    }
+
     /// Which product and which board this is.
-    pci_ids() -> PciIds = nvmlDeviceGetPciInfo_v3() => |info: sys::nvmlPciInfo_t|
-        Ok(PciIds { device: info.pciDeviceId, subsystem: info.pciSubSystemId });
+    #[inline]
+    pub fn pci_ids(&self) -> Result<PciIds> {
+        let info: sys::nvmlPciInfo_t = get!(self, nvmlDeviceGetPciInfo_v3())?;
+        Ok(PciIds { device: info.pciDeviceId, subsystem: info.pciSubSystemId })
+    }
 }
 
 /// A GPU's PCI ids, each with its vendor in the low 16 bits.

@@ -53,19 +53,31 @@ impl Threshold {
     }
 }
 
-getters! {
-    /// A threshold, before Ada.
-    threshold_celsius(threshold: Threshold) -> i32
-        = nvmlDeviceGetTemperatureThreshold(threshold.raw()) => degrees;
-    /// The speed that the fans are set to. It can exceed 100.
-    fan_speed_percent() -> u32 = nvmlDeviceGetFanSpeed() => available;
-    /// How many fans there are.
-    fan_count() -> u32 = nvmlDeviceGetNumFans() => available;
-    /// The speed that one fan is set to.
-    nth_fan_speed_percent(fan: u32) -> u32 = nvmlDeviceGetFanSpeed_v2(fan) => available;
-}
-
 impl Device {
+    /// A threshold, before Ada.
+    #[inline]
+    pub fn threshold_celsius(&self, threshold: Threshold) -> Result<i32> {
+        get!(self, nvmlDeviceGetTemperatureThreshold(threshold.raw())).and_then(degrees)
+    }
+
+    /// The speed that the fans are set to. It can exceed 100.
+    #[inline]
+    pub fn fan_speed_percent(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetFanSpeed()).and_then(available)
+    }
+
+    /// How many fans there are.
+    #[inline]
+    pub fn fan_count(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetNumFans()).and_then(available)
+    }
+
+    /// The speed that one fan is set to.
+    #[inline]
+    pub fn nth_fan_speed_percent(&self, fan: u32) -> Result<u32> {
+        get!(self, nvmlDeviceGetFanSpeed_v2(fan)).and_then(available)
+    }
+
     /// The temperature of the memory.
     pub fn memory_temperature_celsius(&self) -> Result<i32> {
         self.degrees_of_field(sys::NVML_FI_DEV_MEMORY_TEMP)

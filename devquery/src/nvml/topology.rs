@@ -18,7 +18,7 @@ impl Device {
         if self.raw() == peer.raw() {
             return Ok(Link::Same);
         }
-        supported(match get!(self, nvmlDeviceGetTopologyCommonAncestor(peer.raw()))? {
+        supported(match get!(self, nvmlDeviceGetTopologyCommonAncestor(peer))? {
             Level::NVML_TOPOLOGY_INTERNAL | Level::NVML_TOPOLOGY_SINGLE => Some(Link::SingleSwitch),
             Level::NVML_TOPOLOGY_MULTIPLE => Some(Link::MultipleSwitches),
             Level::NVML_TOPOLOGY_HOSTBRIDGE => Some(Link::HostBridge),

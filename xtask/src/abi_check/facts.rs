@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use syn::{Expr, ExprLit, ItemConst, Lit, Type};
 
-use super::declarations::{Declarations, Enum, Record, text};
+use crate::declarations::{Declarations, Enum, Record, text};
 
 /// An integer that both languages can compute at compile time.
 pub(super) struct Fact {

@@ -5,6 +5,7 @@ mod comparison;
 mod field;
 mod smi;
 mod table;
+pub mod tour;
 
 pub use compare::{Moment, compare, compare_live, listed_gpus};
 pub use comparison::{Comparison, Mismatch};

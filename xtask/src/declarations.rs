@@ -7,36 +7,49 @@ use anyhow::Result;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
-use syn::{Attribute, Expr, FieldsNamed, Ident, Item, ItemConst, Token, Type};
+use syn::{
+    Attribute, Expr, FieldsNamed, FnArg, ForeignItemFn, Ident, Item, ItemConst, Token, Type,
+};
 
-/// What a module or submodule declares, apart from functions.
+/// What a module or submodule declares.
 #[derive(Default)]
-pub(super) struct Declarations {
+pub(crate) struct Declarations {
     /// The name of the submodule, if it is one.
-    pub(super) module: Option<String>,
-    pub(super) records: Vec<Record>,
-    pub(super) enums: Vec<Enum>,
-    pub(super) aliases: Vec<(String, Type)>,
-    pub(super) opaque: Vec<String>,
-    pub(super) constants: Vec<ItemConst>,
-    pub(super) submodules: Vec<Declarations>,
+    pub(crate) module: Option<String>,
+    pub(crate) records: Vec<Record>,
+    pub(crate) enums: Vec<Enum>,
+    pub(crate) aliases: Vec<(String, Type)>,
+    pub(crate) opaque: Vec<String>,
+    pub(crate) constants: Vec<ItemConst>,
+    /// Those of the current header, and then those of older ones.
+    pub(crate) functions: Vec<Function>,
+    pub(crate) submodules: Vec<Declarations>,
 }
 
-pub(super) struct Record {
+pub(crate) struct Record {
     /// `struct` or `union`.
-    pub(super) keyword: String,
-    pub(super) name: String,
-    pub(super) fields: Vec<(String, Type)>,
+    pub(crate) keyword: String,
+    pub(crate) name: String,
+    pub(crate) fields: Vec<(String, Type)>,
 }
 
-pub(super) struct Enum {
-    pub(super) name: String,
-    pub(super) values: Vec<String>,
+pub(crate) struct Function {
+    pub(crate) name: String,
+    pub(crate) parameters: Vec<(String, Type)>,
+}
+
+pub(crate) struct Enum {
+    pub(crate) name: String,
+    pub(crate) values: Vec<String>,
 }
 
 impl Declarations {
-    pub(super) fn read(file: &Path) -> Result<Self> {
-        Self::new(None, syn::parse_file(&fs::read_to_string(file)?)?.items)
+    pub(crate) fn read(file: &Path) -> Result<Self> {
+        Self::parse(&fs::read_to_string(file)?)
+    }
+
+    pub(crate) fn parse(source: &str) -> Result<Self> {
+        Self::new(None, syn::parse_file(source)?.items)
     }
 
     fn new(module: Option<String>, items: Vec<Item>) -> Result<Self> {
@@ -53,6 +66,7 @@ impl Declarations {
                     "record" => all.records.push(item.mac.parse_body_with(record)?),
                     "c_enum" => all.enums.push(item.mac.parse_body_with(c_enum)?),
                     "opaque" => all.opaque.push(text(&item.mac.tokens)),
+                    "table" => all.functions = item.mac.parse_body_with(table)?,
                     _ => {}
                 },
                 _ => {}
@@ -91,6 +105,28 @@ fn c_enum(input: ParseStream<'_>) -> syn::Result<Enum> {
     Ok(Enum { name, values })
 }
 
-pub(super) fn text(tokens: &impl ToTokens) -> String {
+/// `Name current { fn name(parameter: type) -> type; } older { … }`
+fn table(input: ParseStream<'_>) -> syn::Result<Vec<Function>> {
+    Attribute::parse_outer(input)?;
+    input.parse::<Ident>()?;
+    let mut functions = Vec::new();
+    while !input.is_empty() {
+        input.parse::<Ident>()?;
+        let body;
+        syn::braced!(body in input);
+        while !body.is_empty() {
+            let signature = body.parse::<ForeignItemFn>()?.sig;
+            let parameters = signature.inputs.into_iter().filter_map(|input| match input {
+                FnArg::Typed(parameter) => Some((text(&parameter.pat), *parameter.ty)),
+                FnArg::Receiver(_) => None,
+            });
+            functions
+                .push(Function { name: text(&signature.ident), parameters: parameters.collect() });
+        }
+    }
+    Ok(functions)
+}
+
+pub(crate) fn text(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string()
 }

@@ -1,0 +1,8 @@
+//! Identity, PCI, memory, modes, topology, units and the system.
+
+use devquery::nvml::Device;
+
+use super::Tour;
+
+/// Visits each getter of this topic.
+pub fn getters(_tour: &mut Tour<'_>, _gpu: &Device) {}

@@ -1,0 +1,8 @@
+//! Clocks, power, fans and temperatures.
+
+use devquery::nvml::Device;
+
+use super::Tour;
+
+/// Visits each getter of this topic.
+pub fn getters(_tour: &mut Tour<'_>, _gpu: &Device) {}
