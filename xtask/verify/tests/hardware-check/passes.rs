@@ -86,3 +86,23 @@ fn an_estimate_of_shared_memory_agrees_with_no_figure() {
     let host = Host::named("unified-memory");
     Rehearsal::on(&host).with_smi(&smi::xml(&host)).run().assert(0, &["| nvidia-smi | passed |"]);
 }
+
+#[test]
+fn every_getter_is_called_and_no_setter() {
+    let mut rehearsal = Rehearsal::on(&Host::named("h100x4").patterned());
+    rehearsal.run().assert(0, &["| Getters | observed |", "0 misread"]);
+    let called = rehearsal.sim.call_log().into_iter().map(|call| call.function);
+    let called: std::collections::BTreeSet<_> = called.filter(|name| name.starts_with("nvml")).collect();
+    assert!(called.len() > 250, "{}", called.len());
+    let verbs = [
+        "Set", "Reset", "Clear", "Create", "Destroy", "Remove", "Modify", "Discover", "Update", "Activate",
+        "Write", "Freeze", "Lock", "Unload", "Setup",
+    ];
+    // An event set, or a set of GPUs, is a noun. Making the first changes nothing outside the process.
+    let changes = |name: &&str| {
+        let name = name.replace("EventSetCreate", "").replace("EventSet", "").replace("GpuSet", "");
+        let is_word = |(at, verb): (usize, &str)| !name[at + verb.len()..].starts_with(char::is_lowercase);
+        verbs.iter().any(|verb| name.match_indices(verb).any(is_word))
+    };
+    assert_eq!(Vec::from_iter(called.into_iter().filter(changes)), [""; 0]);
+}

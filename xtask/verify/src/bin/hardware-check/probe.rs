@@ -5,7 +5,7 @@ use std::{env, fs, process};
 
 use serde::{Deserialize, Serialize};
 
-use crate::checks::{fork, masks, properties, smi, snapshot};
+use crate::checks::{fork, getters, masks, properties, smi, snapshot};
 use crate::outcome::Attempt;
 use crate::questions::{access, layouts, mig, no_attach, timings};
 
@@ -17,6 +17,7 @@ pub(crate) enum Probe {
     Snapshot { call_limit: Duration },
     Readings,
     Properties,
+    Getters,
     Fork(fork::Before),
     WithoutCuda,
     CudaList,
@@ -45,6 +46,7 @@ impl Probe {
             Self::Snapshot { call_limit } => json(Ok(snapshot::probe(call_limit))),
             Self::Readings => json(Ok(smi::probe())),
             Self::Properties => json(properties::probe()),
+            Self::Getters => json(getters::probe()),
             Self::Fork(before) => json(fork::probe(before)),
             Self::WithoutCuda => json(Ok(masks::probe_without_cuda())),
             Self::CudaList => json(masks::probe()),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::checks::{benches, fork, masks, properties, smi, snapshot};
+use crate::checks::{benches, fork, getters, masks, properties, smi, snapshot};
 use crate::outcome::{Attempt, Outcome, Stop};
 use crate::probe::Probe;
 use crate::questions::{self, FirstTouch};
@@ -36,7 +36,8 @@ pub(crate) fn run(runner: &Runner, with_benches: bool) -> Report {
     };
     add("nvidia-smi", Role::Judges, 53, &|turn| smi::check(turn, host()?));
     add("Properties", Role::Judges, 58, &|turn| host().and_then(|_| properties::check(turn)));
-    add("Fork safety", Role::Judges, 68, &|turn| fork::check(turn, host()?));
+    add("Getters", Role::Judges, 63, &|turn| host().and_then(|_| getters::check(turn)));
+    add("Fork safety", Role::Judges, 70, &|turn| fork::check(turn, host()?));
     add("Masks", Role::Judges, 88, &|turn| masks::check(turn, host()?));
     add("Open questions", Role::Informs, 94, &|turn| {
         Ok(questions::observe(turn, host()?, &first_touch))

@@ -2,6 +2,7 @@
 
 pub(crate) mod benches;
 pub(crate) mod fork;
+pub(crate) mod getters;
 mod listings;
 mod mask_table;
 pub(crate) mod masks;
