@@ -74,12 +74,12 @@ fn pointee(ty: &Type) -> Option<&Type> {
     if let Type::Ptr(pointer) = ty { Some(&pointer.elem) } else { None }
 }
 
-fn resolve<'a>(ty: &'a Type, all: &'a Declarations) -> &'a Type {
+pub(crate) fn resolve<'a>(ty: &'a Type, all: &'a Declarations) -> &'a Type {
     let alias = all.aliases.iter().find(|(name, _)| *name == text(ty));
     alias.map_or(ty, |(_, target)| resolve(target, all))
 }
 
-fn record_of<'a>(ty: &'a Type, all: &'a Declarations) -> Option<&'a Record> {
+pub(crate) fn record_of<'a>(ty: &'a Type, all: &'a Declarations) -> Option<&'a Record> {
     let name = text(resolve(ty, all));
     all.records.iter().find(|record| record.name == name)
 }
@@ -123,7 +123,7 @@ fn is_versioned(record: &Record) -> bool {
 }
 
 /// The constant that gives the size of this very struct, by which the driver knows its room.
-fn version_of(record: &Record, all: &Declarations) -> Option<String> {
+pub(crate) fn version_of(record: &Record, all: &Declarations) -> Option<String> {
     let constant = all.constants.iter().find(|constant| {
         let value = text(&constant.expr);
         let sized = value.strip_prefix("size_of :: < ").and_then(|rest| rest.split(' ').next());

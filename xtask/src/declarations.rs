@@ -9,6 +9,7 @@ use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{
     Attribute, Expr, FieldsNamed, FnArg, ForeignItemFn, Ident, Item, ItemConst, Token, Type,
+    UseTree,
 };
 
 /// What a module or submodule declares.
@@ -19,6 +20,8 @@ pub(crate) struct Declarations {
     pub(crate) records: Vec<Record>,
     pub(crate) enums: Vec<Enum>,
     pub(crate) aliases: Vec<(String, Type)>,
+    /// The further names of enums, each with the name that it stands for.
+    pub(crate) renames: Vec<(String, String)>,
     pub(crate) opaque: Vec<String>,
     pub(crate) constants: Vec<ItemConst>,
     /// Those of the current header, and then those of older ones.
@@ -58,6 +61,7 @@ impl Declarations {
             match item {
                 Item::Const(constant) => all.constants.push(constant),
                 Item::Type(alias) => all.aliases.push((text(&alias.ident), *alias.ty)),
+                Item::Use(item) => all.renames.extend(rename(&item.tree)),
                 Item::Mod(module) => {
                     let (_, items) = module.content.unwrap_or_default();
                     all.submodules.push(Self::new(Some(text(&module.ident)), items)?);
@@ -73,6 +77,15 @@ impl Declarations {
             }
         }
         Ok(all)
+    }
+}
+
+/// `self::name as other`
+fn rename(tree: &UseTree) -> Option<(String, String)> {
+    match tree {
+        UseTree::Path(path) => rename(&path.tree),
+        UseTree::Rename(names) => Some((text(&names.rename), text(&names.ident))),
+        _ => None,
     }
 }
 

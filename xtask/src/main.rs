@@ -9,6 +9,7 @@ mod forward;
 mod hardware_check;
 mod regen_bindings;
 mod shipped;
+mod simulator_table;
 mod toolkits;
 
 use std::env;

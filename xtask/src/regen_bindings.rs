@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use devquery_codegen::SHARED_SOURCES;
+use devquery_codegen::{Api, SHARED_SOURCES};
 
 use crate::declarations::Declarations;
-use crate::{call_shapes, shipped, toolkits};
+use crate::{call_shapes, shipped, simulator_table, toolkits};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -24,12 +24,19 @@ type Files = BTreeMap<PathBuf, String>;
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut files = shared_files();
-    for module in shipped::modules(&arguments.toolkits.resolve()?) {
+    let toolkits = arguments.toolkits.resolve()?;
+    for module in shipped::modules(&toolkits) {
         let text = devquery_codegen::generate(module.api, &module.toolkit, &module.older);
         files.insert((&module.path).into(), text.context(module.path)?);
     }
     let nvml = Declarations::parse(&files[Path::new("nvml-sys/src/generated/nvml.rs")])?;
     files.insert(call_shapes::FILE.into(), call_shapes::generate(&nvml)?);
+    let mut older = BTreeMap::new();
+    for (&major, toolkit) in toolkits.iter().rev().skip(1) {
+        let text = devquery_codegen::generate(Api::Nvml, toolkit, &[])?;
+        older.insert(major, Declarations::parse(&text)?);
+    }
+    files.insert(simulator_table::FILE.into(), simulator_table::generate(&nvml, &older)?);
     let stale = stale_paths(crate::root(), &files);
     if arguments.check {
         ensure!(stale.is_empty(), "{stale:#?} differ; run `cargo xtask regen-bindings`");

@@ -22,7 +22,7 @@ pub(super) struct Client {
     pub nvml: nvml::State,
     pub ledger: Ledger,
     pub inside: Inside,
-    folder: PathBuf,
+    pub folder: PathBuf,
     machine: Latest<Machine>,
 }
 

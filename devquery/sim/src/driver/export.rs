@@ -8,7 +8,7 @@ use std::{
 use cuda_sys::{driver::CUresult, runtime_13::cudaError};
 use nvml_sys::nvmlReturn_t;
 
-use super::{Library, machine::Machine};
+use super::{Library, machine::Machine, nvml::generic::Invocation};
 
 /// The first value if there is one, and otherwise the second.
 macro_rules! given_or {
@@ -38,6 +38,7 @@ macro_rules! exports {
                 versions: given_or!($($since)?, 0)..given_or!($($until)?, u32::MAX),
                 argument_bytes: &[$(size_of::<$type>()),*],
                 result_bytes: size_of::<<$reply as $crate::driver::export::Reply>::C>(),
+                is_generic: false,
             }
         ),*];
 
@@ -61,6 +62,11 @@ macro_rules! exports {
                     let gpu = None$(.or_else(|| Argument::gpu(&$argument, machine)))*;
                     let _visit = machine.enter(slot);
                     let injected = machine.record(slot, gpu);
+                    if machine.is_traced {
+                        let words = [$($crate::driver::nvml::generic::word(&$argument)),*];
+                        let body = || $name(machine $(, $argument)*);
+                        return <$reply>::traced(machine, slot, gpu, &words, injected, body);
+                    }
                     <$reply>::reply(slot, injected, || $name(machine $(, $argument)*))
                 }
             };
@@ -107,10 +113,22 @@ macro_rules! refusals {
 refusals!(CUresult, cudaError, nvmlReturn_t);
 
 /// What an exported function returns.
-pub(super) trait Reply {
+pub(super) trait Reply: Sized {
     type C;
 
     fn reply(slot: usize, injected: Option<u32>, body: impl FnOnce() -> Self) -> Self::C;
+
+    /// As `reply`, on a host that records calls or overrides their answers.
+    fn traced(
+        _: &Machine,
+        slot: usize,
+        _gpu: Option<usize>,
+        _words: &[u64],
+        injected: Option<u32>,
+        body: impl FnOnce() -> Self,
+    ) -> Self::C {
+        Self::reply(slot, injected, body)
+    }
 }
 
 impl Reply for Status {
@@ -126,6 +144,20 @@ impl Reply for Status {
                 Library::Runtime => cudaError::cudaErrorInvalidValue.0,
             },
         })
+    }
+
+    fn traced(
+        sim: &Machine,
+        slot: usize,
+        gpu: Option<usize>,
+        words: &[u64],
+        injected: Option<u32>,
+        body: impl FnOnce() -> Self,
+    ) -> u32 {
+        match Invocation::new(sim, slot, gpu, words) {
+            Some(invocation) => invocation.run(injected, |_| body()),
+            None => Self::reply(slot, injected, body),
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub(super) struct Machine {
     pub slices: &'static [Device],
     pub cuda: &'static cuda::State,
     pub nvml: &'static nvml::State,
+    /// Whether the host is patterned or has answers, so that calls of NVML are looked into.
+    pub is_traced: bool,
     /// By [`Library`], or 0 for one that this process has never seen.
     versions: [u32; Library::ALL.len()],
 }
@@ -44,7 +46,8 @@ impl Machine {
             library.version(host).or(previous.map(|machine| machine.version(library))).unwrap_or(0)
         });
         let (cuda, nvml) = (&client.cuda, &client.nvml);
-        Ok(Self { client, revision, host, devices, slices, cuda, nvml, versions })
+        let is_traced = host.patterned || host.all_answers().next().is_some();
+        Ok(Self { client, revision, host, devices, slices, cuda, nvml, is_traced, versions })
     }
 
     /// The GPU or slice with this id, unless it has gone.

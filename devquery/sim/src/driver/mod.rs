@@ -22,6 +22,7 @@ mod runtime;
 mod stub;
 mod symbol;
 
+pub(crate) use nvml::generic::check_answer;
 pub(crate) use symbol::{Library, SYMBOLS, check_pattern, matches};
 
 /// What every file of exported functions needs.

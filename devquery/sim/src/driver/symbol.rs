@@ -11,7 +11,10 @@ use crate::Host;
 pub(crate) static SYMBOLS: LazyLock<Vec<&Symbol>> = LazyLock::new(|| {
     let topics = [cuda::TOPICS, nvml::TOPICS, runtime::TOPICS];
     let mut symbols: Vec<_> = topics.into_iter().flatten().copied().flatten().collect();
+    symbols.extend(nvml::generic::SYMBOLS.iter());
+    // The sort is stable, so of two with one name the hand-written one stays.
     symbols.sort_by_key(|symbol| symbol.name);
+    symbols.dedup_by_key(|symbol| symbol.name);
     symbols
 });
 
@@ -22,6 +25,8 @@ pub(crate) struct Symbol {
     pub versions: Range<u32>,
     pub argument_bytes: &'static [usize],
     pub result_bytes: usize,
+    /// Whether it is answered from NVML's table, for lack of a hand-written body.
+    pub is_generic: bool,
 }
 
 impl Symbol {

@@ -44,6 +44,13 @@ impl Host {
         }
     }
 
+    /// A host on which every function of NVML answers, and every call of one is recorded.
+    ///
+    /// GPUs 0 and 1 are whole, and GPU 2 is in MIG mode.
+    pub fn patterned() -> Self {
+        Self::parse(include_str!("patterned.toml")).expect("the built-in host is valid")
+    }
+
     /// Reads a host file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();

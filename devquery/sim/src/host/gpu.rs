@@ -116,6 +116,9 @@ pub struct Gpu {
     pub virtualization: Option<u32>,
     /// What GPM measures, from Hopper.
     pub gpm: Option<Activity>,
+    /// Like the host's [answers](super::Host::answer), for calls about this GPU.
+    #[serde(default)]
+    pub answers: BTreeMap<String, super::Answer>,
     /// The processes on it and on its slices.
     #[serde(default)]
     pub processes: Vec<Process>,

@@ -1,5 +1,6 @@
 //! The description of a host: plain data, which a test may edit before staging it.
 
+mod answer;
 mod attributes;
 mod cpu;
 mod event;
@@ -18,6 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use answer::Answer;
 pub(crate) use attributes::Attributes;
 pub(crate) use cpu::CpuSet;
 pub use cpu::{Cpu, CpuFamily, NumaNode};
@@ -75,6 +77,13 @@ pub struct Host {
     /// Symbols to leave out of the libraries. A trailing `*` is a wildcard.
     #[serde(default)]
     pub missing_symbols: Vec<String>,
+    /// Whether NVML's functions without a hand-written body answer with a pattern, and all of its
+    /// calls are [recorded](crate::Sim::take_transcript).
+    #[serde(default)]
+    pub patterned: bool,
+    /// Values for NVML to give, by `function.field`. See [`answer`](Self::answer).
+    #[serde(default)]
+    pub answers: BTreeMap<String, Answer>,
 }
 
 /// Where the driver differs from that of a PCI card under Linux.
@@ -251,6 +260,9 @@ impl Host {
             fault
                 .check(self.gpus.len())
                 .with_context(|| format!("fault on {:?}", fault.function))?;
+        }
+        for (key, answer) in self.all_answers() {
+            crate::driver::check_answer(key, answer).with_context(|| format!("answer {key:?}"))?;
         }
         self.missing_symbols.iter().try_for_each(|pattern| crate::driver::check_pattern(pattern))
     }

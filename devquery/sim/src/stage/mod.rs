@@ -27,6 +27,7 @@ use crate::{
     Host,
     driver::{self, Library, SYMBOLS},
     ledger::Ledger,
+    transcript::{self, Call},
 };
 
 /// A staged host: its libraries and file tree in a temporary folder, removed on drop.
@@ -36,6 +37,7 @@ pub struct Sim {
     folder: TempDir,
     ledger: Ledger,
     current: Mutex<Current>,
+    transcript: transcript::Reader,
 }
 
 /// How often one function was called about one GPU.
@@ -70,7 +72,7 @@ impl Host {
         let folder = TempDir::with_prefix("devquery-sim-").context("cannot create a folder")?;
         let ledger = Ledger::open(folder.path()).context("cannot map the call counters")?;
         let current = Mutex::new(Current::stage(self, folder.path())?);
-        Ok(Sim { host: self.clone(), folder, ledger, current })
+        Ok(Sim { host: self.clone(), folder, ledger, current, transcript: Default::default() })
     }
 }
 
@@ -188,6 +190,20 @@ impl Sim {
     /// Every function and GPU that any process has called, sorted by both.
     pub fn call_log(&self) -> Vec<CallCount> {
         self.counts().filter(|calls| calls.count > 0).collect()
+    }
+
+    /// The calls of NVML that any process has finished since this was last asked, in order. Only a
+    /// [patterned](Host::patterned()) host records them.
+    ///
+    /// # Panics
+    ///
+    /// If the record cannot be read.
+    #[track_caller]
+    pub fn take_transcript(&self) -> Vec<Call> {
+        match self.transcript.take(self.folder.path()) {
+            Ok(calls) => calls,
+            Err(error) => panic!("cannot read the transcript: {error:#}"),
+        }
     }
 
     fn counts(&self) -> impl Iterator<Item = CallCount> {

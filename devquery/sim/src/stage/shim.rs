@@ -52,6 +52,11 @@ fn source(host: &Host, library: Library) -> Result<String, fmt::Error> {
             write!(arguments, ", a{index}")?;
         }
         let own = parameters.strip_prefix(", ").unwrap_or("void");
+        if symbol.is_generic {
+            let words = arguments.strip_prefix(", ").unwrap_or("0");
+            writeln!(source, "uint32_t {name}({own}) {{ return GENERIC({slot}, {words}); }}")?;
+            continue;
+        }
         writeln!(
             source,
             "uint{result}_t devquery_sim_{name}(const void *, uintptr_t{parameters});\n\

@@ -139,7 +139,7 @@ exports! {
     ) -> Status {
         let device = handle.device(sim)?;
         entries.update(count.try_into().unwrap_or(0), |_, entry| {
-            entry.timestamp = counters::timestamp().cast_signed();
+            entry.timestamp = counters::timestamp(sim).cast_signed();
             entry.latencyUsec = 0;
             let value = read(sim, device, entry.fieldId, entry.scopeId);
             entry.nvmlReturn = code(value.map(|value| store(entry, value)));

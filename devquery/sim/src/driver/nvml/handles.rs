@@ -6,7 +6,7 @@ use crate::{Gpu, driver::device::DeviceId, revision::MOST_IDS};
 /// `nvmlDevice_t`. Its digits in base [`MOST_IDS`] are the client's number, the GPU's id, and
 /// either 0 or one more than the slice's id, so it is the same in every revision.
 #[repr(transparent)]
-pub(super) struct Handle(usize);
+pub(super) struct Handle(pub usize);
 
 impl Handle {
     pub(super) fn of(sim: &Machine, id: DeviceId) -> Self {
@@ -15,7 +15,7 @@ impl Handle {
     }
 
     /// `None` if it names no GPU that this host ever had.
-    fn id(&self, sim: &Machine) -> Option<DeviceId> {
+    pub(super) fn id(&self, sim: &Machine) -> Option<DeviceId> {
         let (upper, slice) = (self.0 / MOST_IDS, self.0 % MOST_IDS);
         let (client, gpu) = (upper / MOST_IDS, upper % MOST_IDS);
         let is_ours = client == sim.client.number && gpu < sim.revision.gpu_ids.issued;

@@ -5,7 +5,7 @@ use std::sync::atomic::{
     Ordering::{AcqRel, Acquire},
 };
 
-use super::{events, gpm, prelude::*, registry::Registry};
+use super::{events, generic, gpm, prelude::*, registry::Registry};
 use crate::driver::{fork, latest::Latest};
 
 #[derive(Default)]
@@ -17,6 +17,7 @@ pub(in crate::driver) struct State {
     at_init: Latest<Machine>,
     pub(super) sets: Registry<events::Set>,
     pub(super) samples: Registry<gpm::Sample>,
+    pub(super) handle_names: generic::HandleNames,
 }
 
 impl State {

@@ -6,6 +6,7 @@ mod counters;
 mod ecc;
 mod events;
 mod fields;
+pub(super) mod generic;
 mod gpm;
 mod handles;
 mod identity;

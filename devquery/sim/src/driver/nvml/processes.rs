@@ -137,7 +137,7 @@ exports! {
     ) -> Status {
         let gpu = handle.gpu_or_slice(sim)?.gpu;
         supported(gpu.utilization.filter(|_| gpu.mig.is_none()))?;
-        let timeStamp = counters::timestamp();
+        let timeStamp = counters::timestamp(sim);
         let busy = gpu.processes.iter().filter(|process| process.utilization != [0; 4]);
         if timeStamp <= seen || busy.clone().next().is_none() {
             return Err(nvmlReturn_t::NVML_ERROR_NOT_FOUND.into());

@@ -13,7 +13,7 @@ use super::prelude::*;
 /// The handle of an object. It is never reused, so a stale or foreign one is refused.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
-pub(super) struct Token(usize);
+pub(super) struct Token(pub usize);
 
 impl Argument for Token {}
 
