@@ -16,6 +16,7 @@ mod change_files;
 mod cuda;
 mod events;
 mod faults;
+mod generic;
 mod hosts;
 mod lists;
 mod mig;

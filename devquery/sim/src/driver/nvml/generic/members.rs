@@ -107,7 +107,8 @@ impl Members {
                 || rules::is_input(function.name, name, function.is_command()),
         });
         let mut members = Self::default();
-        members.add_group(function, &places.collect::<Vec<_>>(), |it| function.count_of(it), true);
+        let count_of = |position| function.count_of(position);
+        members.add_group(function, function.name, &places.collect::<Vec<_>>(), count_of);
         members
     }
 
@@ -118,13 +119,13 @@ impl Members {
         members
     }
 
-    /// Adds the parameters of a function, or the fields of a struct.
+    /// Adds the parameters of a function, or the fields of a struct. `owner` is the name of either.
     fn add_group(
         &mut self,
         function: &Function,
+        owner: &str,
         places: &[Place],
         count_of: impl Fn(usize) -> Option<usize>,
-        are_parameters: bool,
     ) {
         let counts: Vec<_> = (0..places.len()).map(count_of).collect();
         for (position, place) in places.iter().enumerate() {
@@ -136,22 +137,16 @@ impl Members {
                 || matches!(place.ty, Type::Array(..))
                 || matches!(place.ty.target(), Some(Type::Char));
             if is_list {
-                self.add_list(function, place, count, are_parameters);
+                self.add_list(function, owner, place, count);
             } else {
-                self.add(function, place.target(), are_parameters);
+                self.add(function, place.target(), owner == function.name);
             }
         }
     }
 
-    fn add_list(
-        &mut self,
-        function: &Function,
-        place: &Place,
-        count: Option<Place>,
-        is_parameter: bool,
-    ) {
+    fn add_list(&mut self, function: &Function, owner: &str, place: &Place, count: Option<Place>) {
         let mut start = place.target();
-        let unit = if is_parameter { function.size_of_entry(start.ty) } else { 1 };
+        let unit = if owner == function.name { function.size_of_entry(start.ty) } else { 1 };
         let mut is_sized_by_caller = false;
         let room = match (place.ty, &count) {
             (Type::Array(..), _) if place.name == "opaqueData" => {
@@ -167,7 +162,7 @@ impl Members {
                 usize::MAX
             }
             (_, None) => NVML_GSP_FIRMWARE_VERSION_BUF_SIZE as usize,
-            (_, Some(_)) if function.trusts_room() => TRUSTED_ROOM,
+            (_, Some(_)) if rules::trusts_room(owner) => TRUSTED_ROOM,
             (_, Some(count)) => {
                 is_sized_by_caller = true;
                 count.length() / unit
@@ -228,6 +223,6 @@ impl Members {
         });
         let skipped = usize::from(!record.versions.is_empty());
         let count_of = |position| Some(record.count_of(position + skipped)? - skipped);
-        self.add_group(function, &places.collect::<Vec<_>>(), count_of, false);
+        self.add_group(function, record.name, &places.collect::<Vec<_>>(), count_of);
     }
 }

@@ -84,20 +84,18 @@ const COUNTED: &[(&str, &str)] = &[
 ];
 
 /// Asked for their count alone, these succeed. All others give `INSUFFICIENT_SIZE`.
-const SIZED_WITH_SUCCESS: [&str; 9] = [
+const SIZED_WITH_SUCCESS: [&str; 6] = [
     "EncoderSessions",
     "FBCSessions",
     "GetSamples",
     "GetTopology",
     "PossiblePlacements",
     "SramUniqueUncorrected",
-    "GetContextData",
-    "GetCPER",
-    "TypeSupportedPlacements",
 ];
 
-/// These take it on trust that the array is long enough, and only write their count.
-const UNCHECKED_ROOM: [&str; 3] = ["GetGpuInstances", "GetComputeInstances", "PossiblePlacements"];
+/// These functions and structs take it on trust that the array is long enough, and only write their count.
+const UNCHECKED_ROOM: [&str; 4] =
+    ["GetGpuInstances", "GetComputeInstances", "PossiblePlacements", "VgpuPlacementList_v1"];
 
 impl Function {
     pub(super) fn is_command(&self) -> bool {
@@ -107,10 +105,6 @@ impl Function {
 
     pub(super) fn is_sized_with_success(&self) -> bool {
         SIZED_WITH_SUCCESS.iter().any(|part| self.name.contains(part))
-    }
-
-    pub(super) fn trusts_room(&self) -> bool {
-        UNCHECKED_ROOM.iter().any(|part| self.name.contains(part))
     }
 
     /// How much of its size parameter one entry takes, which is 1 unless that counts bytes.
@@ -161,6 +155,11 @@ pub(super) fn is_input(owner: &str, name: &str, is_inherited: bool) -> bool {
         is_ours && names.contains(&name)
     };
     (is_inherited || INPUTS.iter().any(is_listed)) && !RESULTS_OF_COMMANDS.contains(&name)
+}
+
+/// Whether the count in `owner`, a function or a struct, says nothing about the room in its array.
+pub(super) fn trusts_room(owner: &str) -> bool {
+    UNCHECKED_ROOM.iter().any(|part| owner.contains(part))
 }
 
 /// Whether an integer of this name is either 0 or 1.
