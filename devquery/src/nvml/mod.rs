@@ -1,4 +1,7 @@
-//! The NVIDIA Management Library, read-only.
+//! The NVIDIA Management Library.
+//!
+//! The feature `nvml-all` adds the getters that queries do not use. Nothing here changes a setting
+//! without the feature `control`.
 //!
 //! NVML ignores `CUDA_VISIBLE_DEVICES`, and using it does not keep a forked child from using CUDA.
 //!
@@ -21,15 +24,23 @@ mod shapes;
 
 mod activity;
 mod affinity;
+#[cfg(feature = "nvml-all")]
+mod c_text;
 mod clocks;
 #[cfg(feature = "control")]
 mod control;
 mod device;
+#[cfg(feature = "nvml-all")]
+mod drain;
 mod ecc;
 mod events;
 pub(crate) mod fields;
 mod identity;
+#[cfg(feature = "nvml-all")]
+mod init_flags;
 mod list;
+#[cfg(feature = "nvml-all")]
+mod lookup;
 mod memory;
 mod mig;
 mod modes;
@@ -37,10 +48,18 @@ pub(crate) mod nvlink;
 mod nvlink_counters;
 mod pcie;
 mod power;
+#[cfg(feature = "nvml-all")]
+mod prm;
 pub(crate) mod processes;
+#[cfg(feature = "control")]
+mod rusd;
 mod session;
+#[cfg(feature = "nvml-all")]
+mod system;
 mod thermal;
 mod topology;
+#[cfg(feature = "nvml-all")]
+mod units;
 mod utilization;
 mod xid;
 
@@ -50,20 +69,37 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use activity::{Activity, ActivityMonitor};
+#[cfg(feature = "nvml-all")]
+pub use affinity::*;
 pub use clocks::{Clock, ClockEvents};
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
-pub use ecc::{EccErrorKind, RemappedRows};
+#[cfg(feature = "control")]
+pub use drain::*;
+pub use ecc::*;
 pub use events::{Event, EventKind, Events};
-pub use memory::Memory;
-pub use modes::{FabricState, Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use identity::*;
+#[cfg(feature = "nvml-all")]
+pub use init_flags::InitFlags;
+pub use memory::*;
+pub use modes::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
-pub use pcie::PciIds;
+pub use pcie::*;
+#[cfg(feature = "nvml-all")]
+pub use prm::*;
 pub use processes::{ProcessUtilization, RunningProcess};
+#[cfg(feature = "control")]
+pub use rusd::RusdGroups;
+#[cfg(feature = "nvml-all")]
+pub use system::*;
 pub use thermal::Threshold;
+pub use topology::*;
+#[cfg(feature = "nvml-all")]
+pub use units::*;
 pub use utilization::{Engine, Utilization};
 pub use xid::Xid;
 
@@ -91,7 +127,11 @@ impl Nvml {
     }
 
     pub(crate) fn init_first(candidates: &[PathBuf]) -> Result<Self, session::Failure> {
-        Ok(Self(Arc::new(Session::start(candidates)?)))
+        Self::start(candidates, 0)
+    }
+
+    fn start(candidates: &[PathBuf], flags: u32) -> Result<Self, session::Failure> {
+        Ok(Self(Arc::new(Session::start(candidates, flags)?)))
     }
 
     /// The file that was loaded.

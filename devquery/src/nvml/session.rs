@@ -21,7 +21,7 @@ pub(crate) struct Failure {
 }
 
 impl Session {
-    pub(super) fn start(candidates: &[PathBuf]) -> Result<Self, Failure> {
+    pub(super) fn start(candidates: &[PathBuf], flags: u32) -> Result<Self, Failure> {
         let mut failures: Vec<Failure> = Vec::new();
         for candidate in candidates {
             // SAFETY: each candidate is NVML by its name or by the caller's word.
@@ -38,7 +38,7 @@ impl Session {
                 continue;
             }
             let table = sys::Nvml::new(library);
-            let Err(error) = init(&table, candidate) else {
+            let Err(error) = init(&table, candidate, flags) else {
                 let skipped = failures.into_iter().map(|failure| failure.error).collect();
                 return Ok(Self { table, skipped });
             };
@@ -67,15 +67,20 @@ impl Drop for Session {
     }
 }
 
-fn init(table: &sys::Nvml, candidate: &std::path::Path) -> Result<()> {
+fn init(table: &sys::Nvml, candidate: &std::path::Path, flags: u32) -> Result<()> {
     let path = table.library().path().unwrap_or_else(|| candidate.to_owned());
     if is_stub(table) {
         let detail = format_args!("{} is a stub", path.display());
         return Err(Error::new(ErrorKind::StubLibrary, detail).with_api(Api::Nvml));
     }
-    // SAFETY: neither version takes arguments, and both may be repeated.
-    unsafe { call!(table, nvmlInit_v2()).or_older(|| call!(table, nvmlInit())) }
-        .map_err(|error| error.with_detail(path.display()))
+    // SAFETY: none of these takes a pointer, and each may be repeated.
+    let started = unsafe {
+        match flags {
+            0 => call!(table, nvmlInit_v2()).or_older(|| call!(table, nvmlInit())),
+            _ => call!(table, nvmlInitWithFlags(flags)),
+        }
+    };
+    started.map_err(|error| error.with_detail(path.display()))
 }
 
 /// The stub's init prints a banner and starts a shell. Asking for an error's text gives the same

@@ -1,5 +1,13 @@
 //! The CPUs and the memory that are nearest to a GPU.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod scope;
+
+#[cfg(feature = "nvml-all")]
+pub use scope::*;
+
 use std::ffi::{c_uint, c_ulong};
 
 use super::{Device, supported, sys};
@@ -25,7 +33,13 @@ impl Device {
     /// This is not the node that the GPU's own memory forms on some hosts.
     #[doc(alias = "nvmlDeviceGetMemoryAffinity")]
     pub fn numa_node(&self) -> Result<u32> {
-        let (mut mask, scope) = ([0; WORDS as usize], sys::NVML_AFFINITY_SCOPE_NODE);
+        let nodes = self.memory_affinity(sys::NVML_AFFINITY_SCOPE_NODE)?;
+        supported(nodes.iter().next().filter(|_| nodes.len() == 1))
+    }
+
+    /// The numbers in this set are those of NUMA nodes.
+    fn memory_affinity(&self, scope: sys::nvmlAffinityScope_t) -> Result<CpuSet> {
+        let mut mask = [0; WORDS as usize];
         // SAFETY: the handle is live, and the call writes at most `WORDS` words.
         unsafe {
             call!(
@@ -33,7 +47,6 @@ impl Device {
                 nvmlDeviceGetMemoryAffinity(self.raw(), WORDS, mask.as_mut_ptr(), scope)
             )
         }?;
-        let nodes = CpuSet::from_words(&mask);
-        supported(nodes.iter().next().filter(|_| nodes.len() == 1))
+        Ok(CpuSet::from_words(&mask))
     }
 }

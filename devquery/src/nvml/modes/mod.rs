@@ -1,5 +1,15 @@
 //! How a GPU is set up, and whether it is ready.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod operation;
+
+#[cfg(feature = "control")]
+pub(super) use control::enable_state;
+#[cfg(feature = "nvml-all")]
+pub use operation::*;
+
 use super::device::enabled;
 use super::{Device, supported, sys};
 use crate::base::Result;

@@ -1,7 +1,22 @@
 //! Memory errors, and the memory that they have taken out of use.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod locations;
+#[cfg(feature = "nvml-all")]
+mod remapping;
+mod repair;
+
+#[cfg(feature = "nvml-all")]
+pub use locations::*;
+#[cfg(feature = "nvml-all")]
+pub use remapping::*;
+pub use repair::*;
+
+use super::Device;
 use super::device::{available, available_count, enabled};
-use super::{Device, sys};
+use super::sys::{self, nvmlEccCounterType_t as Since};
 use crate::base::{ErrorKind, Result};
 
 /// How bad a memory error is.
@@ -20,10 +35,19 @@ impl EccErrorKind {
             Self::Uncorrected => sys::nvmlMemoryErrorType_t::NVML_MEMORY_ERROR_TYPE_UNCORRECTED,
         }
     }
+
+    fn retirement_cause(self) -> sys::nvmlPageRetirementCause_t {
+        use sys::nvmlPageRetirementCause_t as Cause;
+
+        match self {
+            Self::Corrected => Cause::NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS,
+            Self::Uncorrected => Cause::NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
+        }
+    }
 }
 
 /// The memory rows that have been replaced by spares, from Ampere on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RemappedRows {
     /// After corrected errors.
@@ -35,8 +59,6 @@ pub struct RemappedRows {
     /// Whether a remapping has ever failed.
     pub failed: bool,
 }
-
-use sys::nvmlEccCounterType_t as Since;
 
 impl Device {
     /// The errors since the driver was loaded.
@@ -69,14 +91,7 @@ impl Device {
     /// How many pages errors of this kind have retired, before Ampere.
     #[doc(alias = "nvmlDeviceGetRetiredPages")]
     pub fn retired_pages(&self, kind: EccErrorKind) -> Result<u32> {
-        use sys::nvmlPageRetirementCause_t as Cause;
-
-        let cause = match kind {
-            EccErrorKind::Corrected => {
-                Cause::NVML_PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS
-            }
-            EccErrorKind::Uncorrected => Cause::NVML_PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR,
-        };
+        let cause = kind.retirement_cause();
         let (mut count, mut unused) = (0, 0);
         // SAFETY: with a count of zero the call writes no address, and only says how many there are.
         match unsafe {

@@ -1,5 +1,21 @@
 //! Which GPU this is.
 
+#[cfg(feature = "nvml-all")]
+mod board;
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod firmware;
+#[cfg(feature = "nvml-all")]
+mod product;
+
+#[cfg(feature = "nvml-all")]
+pub use board::*;
+#[cfg(feature = "nvml-all")]
+pub use firmware::*;
+#[cfg(feature = "nvml-all")]
+pub use product::*;
+
 use super::Device;
 use crate::base::error::OrOlder;
 use crate::base::{ComputeCapability, DeviceMinor, NvmlIndex, PciAddress, Result, Uuid};

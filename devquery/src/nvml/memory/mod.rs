@@ -1,11 +1,19 @@
 //! Frame buffer memory.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod settings;
+
+#[cfg(feature = "nvml-all")]
+pub use settings::*;
+
 use super::device::available_count;
 use super::{Device, sys};
 use crate::base::{Error, ErrorKind, Reason, Result};
 
 /// How a device's memory is spent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
     /// All of it.

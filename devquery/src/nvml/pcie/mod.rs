@@ -1,5 +1,11 @@
 //! The PCIe link.
 
+#[cfg(feature = "nvml-all")]
+mod bus;
+
+#[cfg(feature = "nvml-all")]
+pub use bus::*;
+
 use super::Device;
 use super::device::available;
 use super::sys::{self, nvmlPcieUtilCounter_t as Direction};
@@ -21,6 +27,12 @@ impl Device {
     #[inline]
     pub fn pcie_max_generation(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetMaxPcieLinkGeneration()).and_then(available)
+    }
+
+    /// The highest generation that this GPU could reach in any host.
+    #[inline]
+    pub fn pcie_gpu_max_generation(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetGpuMaxPcieLinkGeneration()).and_then(available)
     }
 
     /// The link's lanes now.
@@ -62,7 +74,7 @@ impl Device {
 }
 
 /// A GPU's PCI ids, each with its vendor in the low 16 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PciIds {
     /// The product.

@@ -1,4 +1,12 @@
-//! The PCIe path between two GPUs.
+//! How GPUs are connected to each other.
+
+#[cfg(feature = "nvml-all")]
+mod nearby;
+mod p2p;
+
+#[cfg(feature = "nvml-all")]
+pub use nearby::*;
+pub use p2p::*;
 
 use super::{Device, supported, sys};
 use crate::base::{Error, ErrorKind, Link, Result};
@@ -10,11 +18,7 @@ impl Device {
     pub fn pcie_path(&self, peer: &Self) -> Result<Link> {
         use sys::nvmlGpuTopologyLevel_t as Level;
 
-        // A handle means nothing to another copy of the library.
-        let (ours, theirs) = (self.nvml(), peer.nvml());
-        if !std::ptr::eq(ours.raw(), theirs.raw()) && ours.path() != theirs.path() {
-            return Err(Error::new(ErrorKind::InvalidArgument, "the peer is of another NVML"));
-        }
+        self.check_peer(peer)?;
         if self.raw() == peer.raw() {
             return Ok(Link::Same);
         }
@@ -26,5 +30,14 @@ impl Device {
             Level::NVML_TOPOLOGY_SYSTEM => Some(Link::System),
             _ => None,
         })
+    }
+
+    /// Refuses a device of another copy of the library, to which this one's handles mean nothing.
+    pub(super) fn check_peer(&self, peer: &Self) -> Result<()> {
+        let (ours, theirs) = (self.nvml(), peer.nvml());
+        if !std::ptr::eq(ours.raw(), theirs.raw()) && ours.path() != theirs.path() {
+            return Err(Error::new(ErrorKind::InvalidArgument, "the peer is of another NVML"));
+        }
+        Ok(())
     }
 }
