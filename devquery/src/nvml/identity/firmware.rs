@@ -3,7 +3,7 @@
 use std::ffi::c_ulong;
 use std::time::Duration;
 
-use crate::base::Result;
+use crate::base::{ErrorKind, Result};
 use crate::ffi::text;
 use crate::nvml::Device;
 use crate::nvml::device::available;
@@ -88,19 +88,23 @@ impl Device {
         command!(self, nvmlDeviceValidateInforom())
     }
 
-    /// The latest writing of the black box. It fails with `NVML_ERROR_NOT_READY` if there has been
-    /// none since the driver was loaded.
+    /// The latest writing of the black box, if there has been one since the driver was loaded.
     #[allow(clippy::useless_conversion, reason = "`c_ulong` has 32 bits on Windows")]
-    pub fn last_black_box_flush(&self) -> Result<BlackBoxFlush> {
+    pub fn last_black_box_flush(&self) -> Result<Option<BlackBoxFlush>> {
         let (mut timestamp, mut micros): (u64, c_ulong) = (0, 0);
         // SAFETY: the handle is live, and the call writes one integer to each pointer.
-        unsafe {
+        let outcome = unsafe {
             call!(
                 self.nvml().raw(),
                 nvmlDeviceGetLastBBXFlushTime(self.raw(), &mut timestamp, &mut micros)
             )
-        }?;
-        Ok(BlackBoxFlush { timestamp, duration: Duration::from_micros(micros.into()) })
+        };
+        let duration = Duration::from_micros(micros.into());
+        match outcome {
+            Ok(()) => Ok(Some(BlackBoxFlush { timestamp, duration })),
+            Err(error) if error.kind() == ErrorKind::SystemNotReady => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// How long a driver has been loaded in the GPU's life, by its black box.

@@ -4,6 +4,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod board;
 mod example;
 
 use std::fmt::{Debug, Write};

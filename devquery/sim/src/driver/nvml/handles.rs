@@ -70,13 +70,9 @@ impl Argument for Index {
 struct Uuid(Text);
 
 impl Uuid {
-    /// Slices are found as they are now, if their GPU is listed.
     fn find(&self, sim: &Machine) -> Status<&'static Device> {
         let text = self.0.read()?;
-        match sim.slices.iter().find(|slice| slice.has_uuid(text)) {
-            Some(slice) => find_listed(sim, |gpu| gpu.id.gpu == slice.id.gpu).and(Ok(slice)),
-            None => find_listed(sim, |gpu| gpu.has_uuid(text)),
-        }
+        find_gpu_or_slice(sim, |device| device.has_uuid(text))
     }
 }
 
@@ -108,7 +104,18 @@ fn find_listed(sim: &Machine, is_wanted: impl Fn(&Device) -> bool) -> Status<&'s
     Ok(found.ok_or(nvmlReturn_t::NVML_ERROR_NOT_FOUND)?)
 }
 
-fn give(sim: &Machine, found: Status<&'static Device>, handle: Out<Handle>) -> Status {
+/// Slices are found as they are now, if their GPU is listed.
+pub(super) fn find_gpu_or_slice(
+    sim: &Machine,
+    is_wanted: impl Fn(&Device) -> bool,
+) -> Status<&'static Device> {
+    find_listed(sim, &is_wanted).or_else(|missing| {
+        let slice = sim.slices.iter().find(|slice| is_wanted(slice)).ok_or(missing)?;
+        find_listed(sim, |gpu| gpu.id.gpu == slice.id.gpu).and(Ok(slice))
+    })
+}
+
+pub(super) fn give(sim: &Machine, found: Status<&'static Device>, handle: Out<Handle>) -> Status {
     sim.nvml.check()?;
     handle.check()?;
     let device = sim.updated(found?).ok_or(nvmlReturn_t::NVML_ERROR_GPU_IS_LOST)?;

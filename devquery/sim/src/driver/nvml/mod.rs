@@ -24,6 +24,7 @@ mod system;
 mod temperature;
 mod topology;
 mod utilization;
+mod uuid;
 
 pub(super) use lifecycle::State;
 
@@ -49,6 +50,7 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     temperature::SYMBOLS,
     topology::SYMBOLS,
     utilization::SYMBOLS,
+    uuid::SYMBOLS,
 ];
 
 mod prelude {
