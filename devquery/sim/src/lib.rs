@@ -19,6 +19,7 @@ mod host;
 mod ledger;
 mod revision;
 mod stage;
+mod store;
 
 pub use host::{
     Activity, Bar1, ClockEvents, Clocks, Counter, Cpu, CpuFamily, Driver, Ecc, Engines,

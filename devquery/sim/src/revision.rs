@@ -10,9 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Counter, Gpu, Host, Slice};
 
-/// The file in the staged folder that holds the newest revision.
-pub(crate) const FILE: &str = "host.json";
-
 /// The ids of GPUs, of faults, and of each GPU's slices are below this.
 pub(crate) const MOST_IDS: usize = 1 << 12;
 
@@ -74,6 +71,19 @@ impl Revision {
             fault_ids: Ids::default(),
         };
         Ok(Self { number: 0, ..empty.next(host, Duration::ZERO)? })
+    }
+
+    /// The host as it was given, with the starts of its rising totals where they were.
+    pub(crate) fn given_host(&self) -> Host {
+        let mut host = self.host.clone();
+        for (gpu, history) in host.gpus.iter_mut().zip(&self.gpus) {
+            for pair in totals(gpu).into_iter().zip(history.given_starts) {
+                if let (Some(total), Some(given_start)) = pair {
+                    *total.start = given_start;
+                }
+            }
+        }
+        host
     }
 
     /// The revision in which the host becomes `host`, at `age` after staging.

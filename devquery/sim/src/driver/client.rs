@@ -2,7 +2,6 @@
 
 use std::{
     ffi::OsStr,
-    fs,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     process,
@@ -12,7 +11,7 @@ use std::{
 use anyhow::Result;
 
 use super::{cuda, fork, latest::Latest, machine::Machine, nvml, overlap::Inside, pointer::Text};
-use crate::{ledger::Ledger, revision};
+use crate::{ledger::Ledger, store};
 
 /// Shared by the libraries of one staged host, and by no others.
 pub(super) struct Client {
@@ -22,7 +21,7 @@ pub(super) struct Client {
     pub nvml: nvml::State,
     pub ledger: Ledger,
     pub inside: Inside,
-    folder: PathBuf,
+    pub folder: PathBuf,
     machine: Latest<Machine>,
 }
 
@@ -82,14 +81,13 @@ impl Client {
                 machine
             }
             // A thread may outlive the `Sim` of its test.
-            (Err(_), Some(outdated)) if !self.folder.join(revision::FILE).exists() => outdated,
+            (Err(_), Some(outdated)) if !self.folder.join(store::FILE).exists() => outdated,
             (Err(error), _) => fail(&self.folder, &error),
         }
     }
 
     fn read(&'static self, outdated: Option<&Machine>) -> Result<Machine> {
-        let revision = serde_json::from_slice(&fs::read(self.folder.join(revision::FILE))?)?;
-        Machine::new(self, Box::leak(revision), outdated)
+        Machine::new(self, Box::leak(Box::new(store::read(&self.folder)?)), outdated)
     }
 }
 

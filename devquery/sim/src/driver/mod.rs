@@ -7,6 +7,7 @@ mod export;
 #[macro_use]
 mod names;
 
+mod change;
 mod client;
 mod cuda;
 mod device;

@@ -69,6 +69,9 @@ pub struct Host {
     pub users: BTreeMap<String, u32>,
     /// The number of a container's pid namespace; by default the host's.
     pub pid_namespace: Option<u64>,
+    /// Whether programs lack root's rights, so that setters give `NO_PERMISSION`.
+    #[serde(default)]
+    pub unprivileged: bool,
     /// Errors and delays to inject.
     #[serde(default)]
     pub faults: Vec<Fault>,

@@ -1,6 +1,6 @@
 //! What happens to a staged host while programs run on it.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,10 +8,11 @@ use super::{Sim, layout, tree::Tree, update::Update};
 use crate::{
     Event, Host,
     ledger::Occurrence,
-    revision::{self, Revision},
+    revision::Revision,
+    store::{self, Writer},
 };
 
-/// The host as it is now.
+/// The host as it was last staged or changed here. A setter may have written a newer revision.
 #[derive(Debug)]
 pub(super) struct Current {
     pub revision: Revision,
@@ -27,7 +28,7 @@ impl Current {
     pub(super) fn stage(host: &Host, folder: &Path) -> Result<Self> {
         let revision = Revision::first(host)?;
         let files = layout::files(host, folder)?;
-        write_revision(&revision, folder)?;
+        Writer::lock(folder)?.write(&revision)?;
         Update::prepare(folder, &Tree::default(), &files)
             .and_then(Update::apply)
             .context("cannot write the file tree")?;
@@ -36,11 +37,25 @@ impl Current {
 }
 
 impl Sim {
+    /// The host as it is now, after every [`change`](Self::change) and every call of a setter.
+    ///
+    /// # Panics
+    ///
+    /// If the staged folder cannot be read.
+    #[track_caller]
+    pub fn current_host(&self) -> Host {
+        match store::read(self.folder.path()) {
+            Ok(revision) => revision.given_host(),
+            Err(error) => panic!("cannot read the staged host: {error:#}"),
+        }
+    }
+
     /// Makes the staged host become `host`, in running processes too.
     ///
     /// GPUs are told apart by their UUIDs. Readings, MIG and faults change with the next call, but
     /// NVML lists new and renumbered GPUs only after a full shutdown, and CUDA only in a new
-    /// process. A GPU that has gone gives `GPU_IS_LOST`.
+    /// process. A GPU that has gone gives `GPU_IS_LOST`. To keep what setters have done, start from
+    /// [`current_host`](Self::current_host).
     ///
     /// # Panics
     ///
@@ -67,10 +82,11 @@ impl Sim {
         }
         let update = Update::prepare(folder, &current.files, &files)
             .context("cannot write the file tree")?;
-        let revision = current.revision.next(host, self.ledger.age())?;
+        let writer = Writer::lock(folder)?;
+        let revision = store::read(folder)?.next(host, self.ledger.age())?;
 
         // The driver goes first, so that a program that notices the files finds it changed too.
-        write_revision(&revision, folder)?;
+        writer.write(&revision)?;
         self.ledger.announce(revision.number);
         let applied = update.apply();
         *current = Current {
@@ -104,12 +120,4 @@ impl Sim {
         let gpu = gpu.with_context(|| format!("the host has no GPU {gpu_index}"))?;
         self.ledger.raise(Occurrence::new(event, *gpu, self.ledger.age()))
     }
-}
-
-fn write_revision(revision: &Revision, folder: &Path) -> Result<()> {
-    let path = folder.join(revision::FILE);
-    let draft = path.with_extension("new");
-    fs::write(&draft, serde_json::to_vec(revision)?)
-        .and_then(|()| fs::rename(&draft, &path))
-        .with_context(|| format!("cannot write {path:?}"))
 }

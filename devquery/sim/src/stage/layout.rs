@@ -8,11 +8,7 @@ use super::{
     shim, sysroot,
     tree::{Entry, Tree},
 };
-use crate::{
-    Fault, Host, Platform,
-    driver::Library,
-    revision::{self, Revision},
-};
+use crate::{Fault, Host, Platform, driver::Library, revision::Revision, store};
 
 pub(super) const SYSROOT: &str = "root";
 pub(super) const LIBRARIES: &str = "lib";
@@ -66,7 +62,7 @@ fn shadow_nvml(files: &mut Tree, host: &Host, folder: &Path) -> Result<()> {
     let faults = vec![Fault::on("nvmlInit*").code(9)];
     let shadow = Host { gpus: Vec::new(), faults, ..host.clone() };
     let description = serde_json::to_vec(&Revision::first(&shadow)?)?;
-    files.insert(&format!("{SHADOW}/{}", revision::FILE), Entry::File(description))?;
+    files.insert(&format!("{SHADOW}/{}", store::FILE), Entry::File(description))?;
     let bytes = shim::build(&shadow, Library::Nvml, &folder.join(SHADOW))?;
     files.insert(&format!("{LIBRARIES}/{}", Library::Nvml.soname(&shadow)), Entry::File(bytes))
 }

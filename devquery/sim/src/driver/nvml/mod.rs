@@ -19,6 +19,7 @@ mod pcie;
 mod power;
 mod processes;
 mod registry;
+mod set_modes;
 mod system;
 mod temperature;
 mod topology;
@@ -44,6 +45,7 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     pcie::SYMBOLS,
     power::SYMBOLS,
     processes::SYMBOLS,
+    set_modes::SYMBOLS,
     system::SYMBOLS,
     temperature::SYMBOLS,
     topology::SYMBOLS,
