@@ -27,6 +27,7 @@ mod control;
 mod device;
 mod ecc;
 mod events;
+mod fans;
 pub(crate) mod fields;
 mod identity;
 mod list;
@@ -50,20 +51,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use activity::{Activity, ActivityMonitor};
-pub use clocks::{Clock, ClockEvents};
+pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
 pub use memory::Memory;
 pub use modes::{FabricState, Toggle, Virtualization};
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
+#[cfg(feature = "nvml-all")]
+pub use power::*;
 pub use processes::{ProcessUtilization, RunningProcess};
-pub use thermal::Threshold;
+pub use thermal::*;
 pub use utilization::{Engine, Utilization};
 pub use xid::Xid;
 

@@ -1,13 +1,37 @@
 //! Power and energy.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod modes;
+#[cfg(feature = "nvml-all")]
+mod profiles;
+#[cfg(feature = "nvml-all")]
+mod scopes;
+#[cfg(feature = "control")]
+mod smoothing;
+
 use std::ops::RangeInclusive;
+
+#[cfg(feature = "nvml-all")]
+pub use modes::{AdaptiveTgp, PowerMizer, PowerMizerMode, PowerSource};
+#[cfg(feature = "nvml-all")]
+pub use profiles::{WorkloadProfile, WorkloadProfileInfo, WorkloadProfileStatus};
+#[cfg(feature = "nvml-all")]
+pub use scopes::PowerScope;
+#[cfg(feature = "control")]
+pub use smoothing::PowerSmoothingParameter;
 
 use super::device::{available, available_count};
 use super::{Device, sys};
 use crate::base::Result;
 
 fn watts(milliwatts: u32) -> Result<f64> {
-    available(milliwatts).map(|milliwatts| f64::from(milliwatts) / 1000.0)
+    available(milliwatts).map(from_milliwatts)
+}
+
+pub(super) fn from_milliwatts(milliwatts: u32) -> f64 {
+    f64::from(milliwatts) / 1000.0
 }
 
 impl Device {
@@ -51,11 +75,15 @@ impl Device {
 
     /// The power drawn, averaged over 1 s.
     pub fn power_average_watts(&self) -> Result<f64> {
-        Ok(self.field(sys::NVML_FI_DEV_POWER_AVERAGE, 0)? as f64 / 1000.0)
+        self.field_watts(sys::NVML_FI_DEV_POWER_AVERAGE, sys::NVML_POWER_SCOPE_GPU)
     }
 
     /// The power drawn at this moment.
     pub fn power_instant_watts(&self) -> Result<f64> {
-        Ok(self.field(sys::NVML_FI_DEV_POWER_INSTANT, 0)? as f64 / 1000.0)
+        self.field_watts(sys::NVML_FI_DEV_POWER_INSTANT, sys::NVML_POWER_SCOPE_GPU)
+    }
+
+    fn field_watts(&self, id: u32, scope: u32) -> Result<f64> {
+        Ok(self.field(id, scope)? as f64 / 1000.0)
     }
 }

@@ -1,5 +1,35 @@
 //! Clocks, and what holds them back.
 
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod levels;
+#[cfg(feature = "nvml-all")]
+mod limiters;
+#[cfg(feature = "nvml-all")]
+mod offsets;
+#[cfg(feature = "nvml-all")]
+mod perf_samples;
+#[cfg(feature = "nvml-all")]
+mod states;
+#[cfg(feature = "nvml-all")]
+mod targets;
+
+#[cfg(feature = "control")]
+pub use control::ClockLimit;
+#[cfg(feature = "nvml-all")]
+pub use levels::{ClockLevel, LevelClock};
+#[cfg(feature = "nvml-all")]
+pub use limiters::{ClockFault, ClockLimiter, ClockMonitorStatus, ViolationTime};
+#[cfg(feature = "nvml-all")]
+pub use offsets::ClockOffset;
+#[cfg(feature = "nvml-all")]
+pub use perf_samples::*;
+#[cfg(feature = "nvml-all")]
+pub use states::{DomainLoad, LoadDomain};
+#[cfg(feature = "nvml-all")]
+pub use targets::{AutoBoost, ClockId};
+
 use super::device::{available, available_count};
 use super::{Device, supported, sys};
 use crate::base::Result;
@@ -51,6 +81,12 @@ impl ClockEvents {
     pub const HARDWARE_THERMAL: Self = Self(sys::nvmlClocksThrottleReasonHwThermalSlowdown);
     /// The power supply has asked for a slowdown.
     pub const POWER_BRAKE: Self = Self(sys::nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
+    /// A display's clock sets a limit.
+    pub const DISPLAY: Self = Self(sys::nvmlClocksEventReasonDisplayClockSetting);
+    /// The board is at its limit.
+    pub const BOARD_LIMIT: Self = Self(sys::nvmlClocksEventReasonBoardLimit);
+    /// The GPU is at the limit that protects its reliability.
+    pub const RELIABILITY: Self = Self(sys::nvmlClocksEventReasonReliability);
 
     /// Whether all of `other` is in this set.
     pub const fn contains(self, other: Self) -> bool {

@@ -1,4 +1,12 @@
-//! Temperatures and fans.
+//! Temperatures and their thresholds.
+
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod sensors;
+
+#[cfg(feature = "nvml-all")]
+pub use sensors::{ThermalController, ThermalSensor, ThermalTarget};
 
 use super::device::available;
 use super::{Device, sys};
@@ -10,7 +18,11 @@ impl Device {
     #[doc(alias = "nvmlDeviceGetTemperatureV", alias = "nvmlDeviceGetTemperature")]
     #[inline]
     pub fn temperature_celsius(&self) -> Result<i32> {
-        let sensor = sys::nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU;
+        self.sensor_celsius(sys::nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU)
+    }
+
+    #[inline]
+    fn sensor_celsius(&self, sensor: sys::nvmlTemperatureSensors_t) -> Result<i32> {
         let request = sys::nvmlTemperature_t {
             version: sys::nvmlTemperature_v1,
             sensorType: sensor,
@@ -26,7 +38,7 @@ fn degrees(celsius: u32) -> Result<i32> {
     available(celsius).map(u32::cast_signed)
 }
 
-/// A temperature at which a GPU protects itself.
+/// A temperature at which a GPU protects itself, or that it aims for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Threshold {
@@ -38,6 +50,14 @@ pub enum Threshold {
     MaxOperating,
     /// The driver slows it for the memory's sake. This one is a temperature of the memory.
     MemoryMax,
+    /// The target that it stays below to keep its fans quiet.
+    Acoustic,
+    /// The lowest acoustic target that can be set.
+    AcousticMin,
+    /// The highest acoustic target that can be set.
+    AcousticMax,
+    /// The target of the controller that NVIDIA calls GPS.
+    Gps,
 }
 
 impl Threshold {
@@ -49,33 +69,20 @@ impl Threshold {
             Self::Slowdown => Raw::NVML_TEMPERATURE_THRESHOLD_SLOWDOWN,
             Self::MaxOperating => Raw::NVML_TEMPERATURE_THRESHOLD_GPU_MAX,
             Self::MemoryMax => Raw::NVML_TEMPERATURE_THRESHOLD_MEM_MAX,
+            Self::Acoustic => Raw::NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_CURR,
+            Self::AcousticMin => Raw::NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_MIN,
+            Self::AcousticMax => Raw::NVML_TEMPERATURE_THRESHOLD_ACOUSTIC_MAX,
+            Self::Gps => Raw::NVML_TEMPERATURE_THRESHOLD_GPS_CURR,
         }
     }
 }
 
 impl Device {
-    /// A threshold, before Ada.
+    /// A threshold. From Ada on, those that protect the GPU are
+    /// [margins](Self::threshold_margin_celsius) instead.
     #[inline]
     pub fn threshold_celsius(&self, threshold: Threshold) -> Result<i32> {
         get!(self, nvmlDeviceGetTemperatureThreshold(threshold.raw())).and_then(degrees)
-    }
-
-    /// The speed that the fans are set to. It can exceed 100.
-    #[inline]
-    pub fn fan_speed_percent(&self) -> Result<u32> {
-        get!(self, nvmlDeviceGetFanSpeed()).and_then(available)
-    }
-
-    /// How many fans there are.
-    #[inline]
-    pub fn fan_count(&self) -> Result<u32> {
-        get!(self, nvmlDeviceGetNumFans()).and_then(available)
-    }
-
-    /// The speed that one fan is set to.
-    #[inline]
-    pub fn nth_fan_speed_percent(&self, fan: u32) -> Result<u32> {
-        get!(self, nvmlDeviceGetFanSpeed_v2(fan)).and_then(available)
     }
 
     /// The temperature of the memory.
@@ -93,13 +100,19 @@ impl Device {
         Ok(get!(self, nvmlDeviceGetMarginTemperature(), request)?.marginTemperature)
     }
 
-    /// The margin at which a threshold is reached, from Ada on.
+    /// The margin at which a threshold is reached, from Ada on. Targets have no margin.
     pub fn threshold_margin_celsius(&self, threshold: Threshold) -> Result<i32> {
         let id = match threshold {
             Threshold::Shutdown => sys::NVML_FI_DEV_TEMPERATURE_SHUTDOWN_TLIMIT,
             Threshold::Slowdown => sys::NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT,
             Threshold::MaxOperating => sys::NVML_FI_DEV_TEMPERATURE_GPU_MAX_TLIMIT,
             Threshold::MemoryMax => sys::NVML_FI_DEV_TEMPERATURE_MEM_MAX_TLIMIT,
+            Threshold::Acoustic
+            | Threshold::AcousticMin
+            | Threshold::AcousticMax
+            | Threshold::Gps => {
+                return super::supported(None);
+            }
         };
         self.degrees_of_field(id)
     }
