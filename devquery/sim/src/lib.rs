@@ -27,4 +27,5 @@ pub use host::{
     PciDevice, Pcie, PcieLink, Platform, Power, Presence, Process, ProcessKind, Remote, Repairs,
     Slice, Thermal, Thresholds, Utilization,
 };
+pub use host::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 pub use stage::{CallCount, Sim};

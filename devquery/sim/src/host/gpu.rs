@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Attributes, Bar1, ClockEvents, Ecc, Engines, Event, Fabric, Mig, NvLink,
-    NvLinkCounters, PciAddress, PciDevice, Pcie, Power, Process, Repairs, Slice, Thermal,
+    NvLinkCounters, PciAddress, PciDevice, Pcie, Power, Process, Repairs, Slice, Thermal, Tuning,
     parse_uuid,
 };
 
@@ -95,6 +95,9 @@ pub struct Gpu {
     /// The speed of each fan.
     #[serde(default)]
     pub fans_percent: Vec<u32>,
+    /// What its clocks and fans can be set to, and have been.
+    #[serde(default)]
+    pub tuning: Tuning,
     /// The PCIe link and its traffic.
     #[serde(default)]
     pub pcie: Pcie,
@@ -210,6 +213,7 @@ impl Gpu {
         }
         self.memory.as_ref().map_or(Ok(()), Memory::check)?;
         self.mig.as_ref().map_or(Ok(()), Mig::check)?;
+        self.tuning.check()?;
         self.events.iter().try_for_each(Event::check)?;
         for link in &self.nvlinks {
             PciAddress::of(&link.address)?;

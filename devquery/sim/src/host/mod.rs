@@ -12,6 +12,7 @@ mod process;
 mod readings;
 mod replicate;
 mod topology;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,6 +33,7 @@ pub use readings::{
     PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
+pub use tuning::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 
 /// A machine to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -47,6 +47,8 @@ groups! {
     pub struct Thermal {
         /// The memory's.
         pub memory: Option<u32>,
+        /// The hottest part of the die.
+        pub hottest: Option<i32>,
         /// The distance to the limit, which nvidia-smi calls T.Limit.
         pub margin: Option<i32>,
         /// What the fans aim for: the current acoustic threshold.

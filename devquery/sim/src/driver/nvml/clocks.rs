@@ -1,11 +1,11 @@
 //! Clock frequencies.
 
 use super::prelude::*;
-use crate::Clocks;
+use crate::{Clocks, Gpu};
 
 plain_arguments!(nvmlClockType_t);
 
-fn select(clocks: Option<Clocks>, domain: nvmlClockType_t) -> Status<c_uint> {
+pub(super) fn select(clocks: Option<Clocks>, domain: nvmlClockType_t) -> Status<c_uint> {
     supported(match domain {
         nvmlClockType_t::NVML_CLOCK_GRAPHICS => clocks.and_then(|clocks| clocks.graphics),
         nvmlClockType_t::NVML_CLOCK_SM => clocks.and_then(|clocks| clocks.sm),
@@ -15,11 +15,22 @@ fn select(clocks: Option<Clocks>, domain: nvmlClockType_t) -> Status<c_uint> {
     })
 }
 
+/// A domain's clock, brought into the range that it is locked to.
+pub(super) fn current(gpu: &Gpu, domain: nvmlClockType_t) -> Status<c_uint> {
+    let mhz = select(gpu.clocks_mhz, domain)?;
+    let lock = match domain {
+        nvmlClockType_t::NVML_CLOCK_MEM => gpu.tuning.locked_memory_mhz,
+        nvmlClockType_t::NVML_CLOCK_VIDEO => None,
+        _ => gpu.tuning.locked_graphics_mhz,
+    };
+    Ok(lock.map_or(mhz, |(min, max)| mhz.clamp(min, max)))
+}
+
 exports! {
     fn nvmlDeviceGetClockInfo(
         sim, handle: Handle, domain: nvmlClockType_t, mhz: Out<c_uint>,
     ) -> Status {
-        mhz.write(select(handle.get(sim)?.clocks_mhz, domain)?)
+        mhz.write(current(handle.get(sim)?, domain)?)
     }
 
     fn nvmlDeviceGetMaxClockInfo(

@@ -1,10 +1,13 @@
 //! `libnvidia-ml`.
 
 mod affinity;
+mod clock_states;
+mod clock_targets;
 mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fans;
 mod fields;
 mod gpm;
 mod handles;
@@ -29,9 +32,12 @@ pub(super) use lifecycle::State;
 
 pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     affinity::SYMBOLS,
+    clock_states::SYMBOLS,
+    clock_targets::SYMBOLS,
     clocks::SYMBOLS,
     ecc::SYMBOLS,
     events::SYMBOLS,
+    fans::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,

@@ -1,4 +1,4 @@
-//! Power, energy and fans.
+//! Power and energy.
 
 use super::{counters, prelude::*};
 use crate::Power;
@@ -42,19 +42,29 @@ exports! {
         mj.write(energy(sim, handle.device(sim)?)?)
     }
 
-    fn nvmlDeviceGetFanSpeed(sim, handle: Handle, percent: Out<c_uint>) -> Status {
-        nvmlDeviceGetFanSpeed_v2(sim, handle, 0, percent)
+    fn nvmlDeviceSetPowerManagementLimit(sim, handle: Handle, mw: c_uint) -> Status {
+        sim.change_gpu(handle.device(sim)?, |gpu| {
+            let power = supported(gpu.power.as_mut())?;
+            if !(supported(power.min_limit_mw)?..=supported(power.max_limit_mw)?).contains(&mw) {
+                return Err(Refusal::Invalid);
+            }
+            power.limit_mw = Some(mw);
+            Ok(())
+        })
     }
 
-    fn nvmlDeviceGetFanSpeed_v2(sim, handle: Handle, fan: c_uint, percent: Out<c_uint>) -> Status {
-        let fans = &handle.get(sim)?.fans_percent;
-        supported(fans.first())?;
-        percent.write(*fans.get(fan as usize).ok_or(Refusal::Invalid)?)
-    }
-
-    #[since(510)]
-    fn nvmlDeviceGetNumFans(sim, handle: Handle, count: Out<c_uint>) -> Status {
-        let fans = &handle.get(sim)?.fans_percent;
-        count.write(supported(fans.first().and(Some(fans.len() as c_uint)))?)
+    #[since(535)]
+    fn nvmlDeviceSetPowerManagementLimit_v2(
+        sim, handle: Handle, limit: Versioned<nvmlPowerValue_v2_t>,
+    ) -> Status {
+        handle.device(sim)?;
+        let limit = limit.read(nvmlPowerValue_v2)?;
+        match limit.powerScope.into() {
+            NVML_POWER_SCOPE_GPU => {
+                nvmlDeviceSetPowerManagementLimit(sim, handle, limit.powerValueMw)
+            }
+            NVML_POWER_SCOPE_MODULE..NVML_POWER_SCOPE_COUNT => supported(None),
+            _ => Err(Refusal::Invalid),
+        }
     }
 }

@@ -10,7 +10,7 @@ plain_arguments!(nvmlTemperatureSensors_t, Threshold);
 fn read(gpu: &Gpu, sensor: nvmlTemperatureSensors_t) -> Status<c_int> {
     match sensor {
         nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU => supported(gpu.temperature_celsius),
-        nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU_MAX => supported(None),
+        nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU_MAX => supported(gpu.thermal.hottest),
         _ => Err(Refusal::Invalid),
     }
 }
