@@ -9,6 +9,7 @@ mod ecc;
 mod events;
 mod fans;
 mod fields;
+pub(super) mod generic;
 mod gpm;
 mod handles;
 mod identity;
