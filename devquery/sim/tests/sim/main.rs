@@ -24,6 +24,7 @@ mod platforms;
 mod processes;
 mod readings;
 mod runtime;
+mod setters;
 mod topology;
 mod visibility;
 

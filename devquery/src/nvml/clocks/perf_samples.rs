@@ -168,3 +168,41 @@ fn pfpp(raw: &sys::nvmlPwrModelMetricsPfpp1x_t) -> Option<PfppSample> {
         headroom_watts: from_milliwatts(raw.tgpHeadroommW),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pfpp_sample_is_read_from_its_own_member_of_the_union() {
+        let point = |khz, mw| sys::nvmlPwrModelOperatingPointPfpp1x_t { freqkHz: khz, pwrmW: mw };
+        let mut metrics = sys::nvmlPwrModelMetricsPfpp1x_t {
+            bValid: 1,
+            numVfPoints: 1,
+            maxPerfPerWattPoint: point(1_200_000, 300_000),
+            fmaxAtVmaxPoint: point(1_980_000, 700_000),
+            tgpHeadroommW: 25_250,
+            ..Default::default()
+        };
+        metrics.estimatedMetrics[0].freqkHz = [1_410_000; 16];
+        metrics.estimatedMetrics[0].estTgpPwrmW = 410_500;
+        let read = |metrics| {
+            let mut raw = sys::nvmlPerfMetricControllerSample_t {
+                controllerType: sys::NVML_PERF_METRICS_CONTROLLER_TYPE_PFPP_1X,
+                ..Default::default()
+            };
+            raw.data.pfpp1x.estimatedMetrics = metrics;
+            controller(&raw)
+        };
+
+        let expected = PfppSample {
+            estimates: vec![PfppEstimate { clocks_khz: [1_410_000; 16], power_watts: 410.5 }],
+            most_efficient: OperatingPoint { clock_khz: 1_200_000, power_watts: 300.0 },
+            fastest: OperatingPoint { clock_khz: 1_980_000, power_watts: 700.0 },
+            headroom_watts: 25.25,
+        };
+        assert_eq!(read(metrics), PerfController::Pfpp(Some(expected)));
+        metrics.bValid = 0;
+        assert_eq!(read(metrics), PerfController::Pfpp(None));
+    }
+}

@@ -7,14 +7,14 @@ use crate::{ApplicationClocks, Clocks, Gpu, PerformanceState};
 
 plain_arguments!(Id);
 
-/// The first driver branch that refuses application clocks.
+/// The first driver branch that refuses application clocks. A patterned host answers everything.
 const NO_APPLICATION_CLOCKS: u32 = 590;
 
 const VOLTA: i32 = 7;
 const AMPERE: i32 = 8;
 
 fn default_application(sim: &Machine, gpu: &Gpu) -> Status<ApplicationClocks> {
-    if sim.branch() >= NO_APPLICATION_CLOCKS {
+    if sim.branch() >= NO_APPLICATION_CLOCKS && !sim.host.patterned {
         return Err(nvmlReturn_t::NVML_ERROR_DEPRECATED.into());
     }
     supported(gpu.tuning.default_application_mhz)
