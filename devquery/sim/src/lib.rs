@@ -19,6 +19,7 @@ mod host;
 mod ledger;
 mod revision;
 mod stage;
+mod store;
 mod transcript;
 
 pub use host::{
@@ -27,5 +28,6 @@ pub use host::{
     PciDevice, Pcie, PcieLink, Platform, Power, Presence, Process, ProcessKind, Remote, Repairs,
     Slice, Thermal, Thresholds, Utilization,
 };
+pub use host::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 pub use stage::{CallCount, Sim};
 pub use transcript::Call;

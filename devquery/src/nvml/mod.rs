@@ -34,6 +34,7 @@ mod device;
 mod drain;
 mod ecc;
 mod events;
+mod fans;
 pub(crate) mod fields;
 mod identity;
 #[cfg(feature = "nvml-all")]
@@ -72,6 +73,7 @@ pub use activity::{Activity, ActivityMonitor};
 #[cfg(feature = "nvml-all")]
 pub use affinity::*;
 pub use clocks::{Clock, ClockEvents};
+pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
@@ -100,6 +102,16 @@ pub use thermal::Threshold;
 pub use topology::*;
 #[cfg(feature = "nvml-all")]
 pub use units::*;
+pub use fans::*;
+pub use memory::Memory;
+pub use modes::{FabricState, Toggle, Virtualization};
+pub use nvlink_counters::NvlinkErrorKind;
+pub use nvml_sys as sys;
+pub use pcie::PciIds;
+#[cfg(feature = "nvml-all")]
+pub use power::*;
+pub use processes::{ProcessUtilization, RunningProcess};
+pub use thermal::*;
 pub use utilization::{Engine, Utilization};
 pub use xid::Xid;
 

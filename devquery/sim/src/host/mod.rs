@@ -13,6 +13,7 @@ mod process;
 mod readings;
 mod replicate;
 mod topology;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,6 +35,7 @@ pub use readings::{
     PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
+pub use tuning::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 
 /// A machine to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +73,9 @@ pub struct Host {
     pub users: BTreeMap<String, u32>,
     /// The number of a container's pid namespace; by default the host's.
     pub pid_namespace: Option<u64>,
+    /// Whether programs lack root's rights, so that setters give `NO_PERMISSION`.
+    #[serde(default)]
+    pub unprivileged: bool,
     /// Errors and delays to inject.
     #[serde(default)]
     pub faults: Vec<Fault>,

@@ -6,6 +6,7 @@
 
 mod board;
 mod example;
+mod tuning;
 
 use std::fmt::{Debug, Write};
 

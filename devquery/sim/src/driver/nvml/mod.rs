@@ -1,10 +1,13 @@
 //! `libnvidia-ml`.
 
 mod affinity;
+mod clock_states;
+mod clock_targets;
 mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fans;
 mod fields;
 pub(super) mod generic;
 mod gpm;
@@ -20,6 +23,7 @@ mod pcie;
 mod power;
 mod processes;
 mod registry;
+mod set_modes;
 mod system;
 mod temperature;
 mod topology;
@@ -30,9 +34,12 @@ pub(super) use lifecycle::State;
 
 pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     affinity::SYMBOLS,
+    clock_states::SYMBOLS,
+    clock_targets::SYMBOLS,
     clocks::SYMBOLS,
     ecc::SYMBOLS,
     events::SYMBOLS,
+    fans::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
@@ -46,6 +53,7 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     pcie::SYMBOLS,
     power::SYMBOLS,
     processes::SYMBOLS,
+    set_modes::SYMBOLS,
     system::SYMBOLS,
     temperature::SYMBOLS,
     topology::SYMBOLS,
