@@ -19,6 +19,8 @@
 #[macro_use]
 mod shapes;
 
+#[cfg(feature = "nvml-all")]
+mod accounting;
 mod activity;
 mod affinity;
 mod clocks;
@@ -38,10 +40,16 @@ mod nvlink_counters;
 mod pcie;
 mod power;
 pub(crate) mod processes;
+#[cfg(feature = "nvml-all")]
+mod samples;
 mod session;
 mod thermal;
 mod topology;
 mod utilization;
+#[cfg(feature = "nvml-all")]
+mod value;
+#[cfg(feature = "nvml-all")]
+mod video;
 mod xid;
 
 use std::ffi::CString;
@@ -49,6 +57,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "nvml-all")]
+pub use accounting::*;
 pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
 #[cfg(feature = "control")]
@@ -63,8 +73,14 @@ pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
 pub use processes::{ProcessUtilization, RunningProcess};
+#[cfg(feature = "nvml-all")]
+pub use samples::*;
 pub use thermal::Threshold;
 pub use utilization::{Engine, Utilization};
+#[cfg(feature = "nvml-all")]
+pub use value::TypedValue;
+#[cfg(feature = "nvml-all")]
+pub use video::*;
 pub use xid::Xid;
 
 use crate::base::error::OrOlder;
