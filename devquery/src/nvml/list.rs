@@ -35,6 +35,16 @@ pub(super) fn read<T: Clone + Default>(
     Err(Error::new(ErrorKind::BufferTooSmall, detail))
 }
 
+/// As [`read`], for a call that says "not found" when it has no new samples.
+pub(super) fn read_samples<T: Clone + Default>(
+    fill: &mut dyn FnMut(&mut u32, *mut T) -> Result<()>,
+) -> Result<Vec<T>> {
+    match read(0, fill) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        samples => samples,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

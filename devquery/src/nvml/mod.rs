@@ -46,7 +46,6 @@ mod session;
 mod thermal;
 mod topology;
 mod utilization;
-#[cfg(feature = "nvml-all")]
 mod value;
 #[cfg(feature = "nvml-all")]
 mod video;
@@ -59,24 +58,28 @@ use std::sync::Arc;
 
 #[cfg(feature = "nvml-all")]
 pub use accounting::*;
-pub use activity::{Activity, ActivityMonitor};
+pub use activity::*;
 pub use clocks::{Clock, ClockEvents};
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
-pub use events::{Event, EventKind, Events};
+pub use events::*;
+#[cfg(feature = "nvml-all")]
+pub use fields::{FieldRequest, FieldValue};
 pub use memory::Memory;
 pub use modes::{FabricState, Toggle, Virtualization};
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
+#[cfg(feature = "nvml-all")]
+pub use processes::{ProcessEntry, ProcessUtilizationSample};
 pub use processes::{ProcessUtilization, RunningProcess};
 #[cfg(feature = "nvml-all")]
 pub use samples::*;
 pub use thermal::Threshold;
-pub use utilization::{Engine, Utilization};
+pub use utilization::*;
 #[cfg(feature = "nvml-all")]
 pub use value::TypedValue;
 #[cfg(feature = "nvml-all")]

@@ -1,7 +1,7 @@
 //! What the NVLinks have carried, and how often they have failed.
 
 use super::device::available_count;
-use super::fields::ALL_LINKS;
+use super::fields::{ALL_LINKS, Field};
 use super::{Device, supported, sys};
 use crate::base::{ErrorKind, Result};
 
@@ -15,7 +15,7 @@ pub enum NvlinkErrorKind {
     Recovery,
     /// A flow control unit failed its checksum.
     FlitCrc,
-    /// Data failed its checksum.
+    /// Data failed its checksum. From Blackwell on, a packet arrived with any error.
     DataCrc,
 }
 
@@ -25,20 +25,34 @@ impl Device {
         Ok(self.sum_over_links(|link| self.nvlink_is_active(link).map(u64::from))? as u32)
     }
 
-    /// The errors of one kind, over all links.
+    /// The errors of one kind, over all links. From Blackwell on, the links count no replays and no
+    /// flow control errors.
     #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
     pub fn nvlink_errors(&self, kind: NvlinkErrorKind) -> Result<u64> {
         use sys::nvmlNvLinkErrorCounter_t as Counter;
 
-        let counter = match kind {
-            NvlinkErrorKind::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
-            NvlinkErrorKind::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
-            NvlinkErrorKind::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
-            NvlinkErrorKind::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
+        // The `_ERROR_COUNT_TOTAL` fields are no shortcut: they sum the lanes of one link.
+        let (counter, successor) = match kind {
+            NvlinkErrorKind::Replay => (Counter::NVML_NVLINK_ERROR_DL_REPLAY, None),
+            NvlinkErrorKind::Recovery => (
+                Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
+                Some(sys::NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS),
+            ),
+            NvlinkErrorKind::FlitCrc => (Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT, None),
+            NvlinkErrorKind::DataCrc => (
+                Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
+                Some(sys::NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS),
+            ),
         };
-        self.sum_over_links(|link| {
+        let sum = self.sum_over_links(|link| {
             get!(self, nvmlDeviceGetNvLinkErrorCounter(link, counter)).and_then(available_count)
-        })
+        });
+        match (sum, successor) {
+            (Err(error), Some(id)) if error.kind() == ErrorKind::NotSupported => {
+                self.sum_field_over_links(id)
+            }
+            (sum, _) => sum,
+        }
     }
 
     /// The data that all links have sent.
@@ -53,6 +67,19 @@ impl Device {
 
     fn nvlink_bytes(&self, field: u32) -> Result<u64> {
         Ok(self.field(field, ALL_LINKS)?.unsigned_abs().saturating_mul(1024))
+    }
+
+    /// Asks for a field of every link in one call. A driver from before fields has no such field.
+    fn sum_field_over_links(&self, id: u32) -> Result<u64> {
+        let mut fields: [Field; sys::NVML_NVLINK_MAX_LINKS as usize] =
+            std::array::from_fn(|link| Field::new(id, link as u32));
+        match self.read_fields(&mut fields) {
+            Err(error) if error.kind() == ErrorKind::MissingSymbol => supported(None),
+            Err(error) => Err(error),
+            Ok(()) => {
+                self.sum_over_links(|link| Ok(fields[link as usize].number()?.unsigned_abs()))
+            }
+        }
     }
 
     /// It is unsupported if no link has the figure.

@@ -45,7 +45,19 @@ impl TypedValue {
         }
     }
 
+    /// The number, if it is whole and fits.
+    pub fn as_u64(self) -> Option<u64> {
+        self.whole()?.try_into().ok()
+    }
+
+    /// The number, if it is whole and fits.
+    #[cfg(feature = "nvml-all")]
+    pub fn as_i64(self) -> Option<i64> {
+        self.whole()?.try_into().ok()
+    }
+
     /// The number as a float. An integer beyond 2⁵³ is rounded.
+    #[cfg(feature = "nvml-all")]
     pub fn as_f64(self) -> f64 {
         match self {
             Self::F64(number) => number,
@@ -55,16 +67,6 @@ impl TypedValue {
             Self::I32(number) => number.into(),
             Self::I64(number) => number as f64,
         }
-    }
-
-    /// The number, if it is whole and fits.
-    pub fn as_u64(self) -> Option<u64> {
-        self.whole()?.try_into().ok()
-    }
-
-    /// The number, if it is whole and fits.
-    pub fn as_i64(self) -> Option<i64> {
-        self.whole()?.try_into().ok()
     }
 
     fn whole(self) -> Option<i128> {

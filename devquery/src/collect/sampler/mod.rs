@@ -38,7 +38,10 @@ pub(crate) struct Sampler {
 impl Sampler {
     /// Takes the first sample of whatever is measured between two.
     pub(crate) fn new(device: Device, metrics: MetricSet) -> Self {
-        let slots: Vec<_> = metrics.iter().map(Slot::new).collect();
+        let wants_pcie = metrics.iter().any(|it| matches!(it, Metric::PcieTx | Metric::PcieRx));
+        let generation = wants_pcie.then(|| device.pcie_max_generation().ok()).flatten();
+        let lifetime = rate::narrow_lifetime(generation);
+        let slots: Vec<_> = metrics.iter().map(|metric| Slot::new(metric, lifetime)).collect();
         let wants_activity = slots.iter().any(Slot::wants_activity);
         let monitor = wants_activity.then(|| device.activity_monitor());
         let mut sampler = Self {
@@ -79,7 +82,7 @@ impl Sampler {
         let now = Instant::now();
         for (slot, field) in self.slots.iter_mut().filter(is_rate).zip(&self.fields) {
             if let Ok((count, wraps_at)) = field.counter() {
-                slot.rate.restart(count, wraps_at, now);
+                slot.rate.restart(count, wraps_at, rate::moment(field.time(), now));
                 self.primed = Some(now);
             }
         }

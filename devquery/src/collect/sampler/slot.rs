@@ -1,6 +1,6 @@
 //! One metric of one device, from sample to sample.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{slice, thread};
 
 use super::rate::{self, Rate};
@@ -23,14 +23,14 @@ pub(super) struct Slot {
 }
 
 impl Slot {
-    pub(super) fn new(metric: Metric) -> Self {
+    pub(super) fn new(metric: Metric, narrow_lifetime: Duration) -> Self {
         Self {
             metric,
             source: Some(source_of(metric)),
             reading: Reading::NotAsked,
             is_constant: metric.kind() == MetricKind::Constant,
             has_had_a_value: false,
-            rate: Rate::default(),
+            rate: Rate::new(narrow_lifetime),
         }
     }
 
@@ -85,17 +85,21 @@ impl Slot {
         }
     }
 
-    /// The counter's rate up to `field`. After a reset it is measured over a new window.
-    fn rate(&mut self, field: Field, mut now: Instant, device: &Device) -> Result<f64> {
+    /// The counter's rate up to `field`, whose call `returned` then. After a reset, or a window so
+    /// long that a wrap could hide in it, the rate is measured over a new window.
+    fn rate(&mut self, field: Field, mut returned: Instant, device: &Device) -> Result<f64> {
         let mut fields = [field];
-        for _ in 0..3 {
+        for attempts_left in (0..3).rev() {
             let (count, wraps_at) = fields[0].counter()?;
-            if let Some(rate) = self.rate.update(count, wraps_at, now) {
+            let now = rate::moment(fields[0].time(), returned);
+            // A host too busy for any short window gets the last one's rate.
+            let too_long = self.rate.is_stale_at(now) && attempts_left > 0;
+            if let Some(rate) = self.rate.update(count, wraps_at, now).filter(|_| !too_long) {
                 return Ok(rate);
             }
             thread::sleep(rate::WINDOW);
             device.read_fields(&mut fields)?;
-            now = Instant::now();
+            returned = Instant::now();
         }
         Err(Error::new(
             ErrorKind::InvalidData,

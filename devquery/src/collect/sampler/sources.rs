@@ -214,26 +214,18 @@ pub(super) fn source_of(metric: Metric) -> Source {
             Kibibytes,
             None,
         ),
-        NvlinkReplayErrors => Source::Field(
-            id!(NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL),
-            Whole,
-            Some(|p| Ok(p.nvlink_errors(NvlinkErrorKind::Replay)?.into())),
-        ),
-        NvlinkRecoveryErrors => Source::Field(
-            id!(NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL),
-            Whole,
-            Some(|p| Ok(p.nvlink_errors(NvlinkErrorKind::Recovery)?.into())),
-        ),
-        NvlinkFlitCrcErrors => Source::Field(
-            id!(NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL),
-            Whole,
-            Some(|p| Ok(p.nvlink_errors(NvlinkErrorKind::FlitCrc)?.into())),
-        ),
-        NvlinkDataCrcErrors => Source::Field(
-            id!(NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL),
-            Whole,
-            Some(|p| Ok(p.nvlink_errors(NvlinkErrorKind::DataCrc)?.into())),
-        ),
+        NvlinkReplayErrors => call("nvmlDeviceGetNvLinkErrorCounter", |p| {
+            Ok(p.nvlink_errors(NvlinkErrorKind::Replay)?.into())
+        }),
+        NvlinkRecoveryErrors => call("nvmlDeviceGetNvLinkErrorCounter", |p| {
+            Ok(p.nvlink_errors(NvlinkErrorKind::Recovery)?.into())
+        }),
+        NvlinkFlitCrcErrors => call("nvmlDeviceGetNvLinkErrorCounter", |p| {
+            Ok(p.nvlink_errors(NvlinkErrorKind::FlitCrc)?.into())
+        }),
+        NvlinkDataCrcErrors => call("nvmlDeviceGetNvLinkErrorCounter", |p| {
+            Ok(p.nvlink_errors(NvlinkErrorKind::DataCrc)?.into())
+        }),
         FabricState => call("nvmlDeviceGetGpuFabricInfoV", |p| Ok(p.fabric_state()?.name().into())),
 
         EccMode => Source::Field(

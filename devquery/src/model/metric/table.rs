@@ -187,7 +187,7 @@ metrics! {
     NvlinkRecoveryErrors = "nvlink_recovery_errors", Count, Counter, Medium;
     /// NVLink flow control units that failed their checksum.
     NvlinkFlitCrcErrors = "nvlink_flit_crc_errors", Count, Counter, Medium;
-    /// NVLink data packets that failed their checksum.
+    /// NVLink data packets that failed their checksum, or from Blackwell on had any error.
     NvlinkDataCrcErrors = "nvlink_data_crc_errors", Count, Counter, Medium;
     /// Progress in joining the NVLink fabric.
     FabricState = "fabric_state", Text, Gauge, Medium;

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use super::vgpu_owner;
+use crate::base::Result;
+use crate::nvml::Device;
 use crate::nvml::sys::{self, nvmlFBCSessionType_t as Kind};
 
 coded_enum! {
@@ -113,5 +115,19 @@ impl FbcSession {
             average_fps: raw.averageFPS,
             average_latency: Duration::from_micros(raw.averageLatency.into()),
         }
+    }
+}
+
+impl Device {
+    /// The number, speed and latency of all frame buffer capture sessions, from Maxwell on.
+    pub fn fbc_stats(&self) -> Result<FbcStats> {
+        Ok(FbcStats::from_raw(&get!(self, nvmlDeviceGetFBCStats())?))
+    }
+
+    /// Each active frame buffer capture session, from Maxwell on. The size, speed and latency of one
+    /// may be zero until it has captured a frame.
+    pub fn fbc_sessions(&self) -> Result<Vec<FbcSession>> {
+        let sessions = get_list!(self, nvmlDeviceGetFBCSessions(), 0)?;
+        Ok(sessions.iter().map(FbcSession::from_raw).collect())
     }
 }

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use super::vgpu_owner;
+use crate::base::Result;
+use crate::nvml::Device;
 use crate::nvml::sys::{self, nvmlEncoderType_t as Codec};
 
 coded_enum! {
@@ -72,5 +74,31 @@ impl EncoderSession {
             average_fps: raw.averageFps,
             average_latency: Duration::from_micros(raw.averageLatency.into()),
         }
+    }
+}
+
+impl Device {
+    /// The encoder's present capacity for a codec, as a share of its greatest, from Maxwell on.
+    pub fn encoder_capacity_percent(&self, codec: EncoderCodec) -> Result<u32> {
+        get!(self, nvmlDeviceGetEncoderCapacity(codec.raw()))
+    }
+
+    /// The number, speed and latency of all encoder sessions, from Maxwell on.
+    pub fn encoder_stats(&self) -> Result<EncoderStats> {
+        let (mut count, mut fps, mut micros) = (0, 0, 0);
+        // SAFETY: the handle is live, and the call writes one integer through each pointer.
+        unsafe {
+            call!(
+                self.nvml().raw(),
+                nvmlDeviceGetEncoderStats(self.raw(), &mut count, &mut fps, &mut micros)
+            )
+        }?;
+        Ok(EncoderStats::from_raw(count, fps, micros))
+    }
+
+    /// Each active encoder session, from Maxwell on.
+    pub fn encoder_sessions(&self) -> Result<Vec<EncoderSession>> {
+        let sessions = get_list!(self, nvmlDeviceGetEncoderSessions(), 0)?;
+        Ok(sessions.iter().map(EncoderSession::from_raw).collect())
     }
 }

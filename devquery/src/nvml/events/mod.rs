@@ -1,47 +1,28 @@
 //! Waiting for errors and clock changes.
 
+#[cfg(feature = "nvml-all")]
+mod detailed;
+mod kind;
+#[cfg(feature = "nvml-all")]
+mod operational;
+#[cfg(feature = "nvml-all")]
+mod system;
+
 use std::time::{Duration, Instant};
 
+#[cfg(feature = "nvml-all")]
+pub use detailed::*;
+pub use kind::EventKind;
+#[cfg(feature = "nvml-all")]
+pub use operational::*;
+#[cfg(feature = "nvml-all")]
+pub use system::*;
+
 use super::device::available;
+use super::shapes::Handle;
 use super::{Device, Nvml, Xid, sys};
 use crate::base::error::OrOlder;
 use crate::base::{Error, ErrorKind, Result};
-
-named_enum! {
-    /// What can happen to a GPU.
-    pub enum EventKind {
-        /// The driver reported an error.
-        Xid = "xid",
-        /// ECC corrected an error.
-        SingleBitEcc = "single_bit_ecc",
-        /// ECC found an error that it could not correct.
-        DoubleBitEcc = "double_bit_ecc",
-        /// A clock changed.
-        Clock = "clock",
-        /// The performance state changed.
-        PerformanceState = "performance_state",
-    }
-}
-
-impl EventKind {
-    /// Every kind.
-    pub const ALL: &[Self] =
-        &[Self::Xid, Self::SingleBitEcc, Self::DoubleBitEcc, Self::Clock, Self::PerformanceState];
-
-    const fn bit(self) -> u64 {
-        match self {
-            Self::Xid => sys::nvmlEventTypeXidCriticalError,
-            Self::SingleBitEcc => sys::nvmlEventTypeSingleBitEccError,
-            Self::DoubleBitEcc => sys::nvmlEventTypeDoubleBitEccError,
-            Self::Clock => sys::nvmlEventTypeClock,
-            Self::PerformanceState => sys::nvmlEventTypePState,
-        }
-    }
-
-    fn all_in(mask: u64) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(move |kind| mask & kind.bit() != 0)
-    }
-}
 
 /// Something that happened to a GPU.
 #[derive(Clone, Debug)]
@@ -68,6 +49,18 @@ pub struct Events {
 
 // SAFETY: a set is valid throughout the process, and `&mut self` keeps it to one thread at a time.
 unsafe impl Send for Events {}
+
+impl Handle for Events {
+    type Raw = sys::nvmlEventSet_t;
+
+    fn library(&self) -> &Nvml {
+        &self.nvml
+    }
+
+    fn handle(&self) -> Self::Raw {
+        self.raw
+    }
+}
 
 impl Device {
     /// The kinds of event that this GPU can report.
@@ -98,16 +91,10 @@ impl Nvml {
     /// ```
     #[doc(alias = "nvmlEventSetCreate", alias = "nvmlDeviceRegisterEvents")]
     pub fn events(&self, devices: &[Device], kinds: &[EventKind]) -> Result<Events> {
-        // SAFETY: the call writes one handle.
-        let raw = unsafe { read!(self.raw(), out => nvmlEventSetCreate(out)) }?;
-        let mut events = Events { nvml: self.clone(), raw };
+        let mut events = Events::create(self)?;
         let mut registered = Vec::new();
         for device in devices {
-            if device.nvml().path() != self.path() {
-                let detail = "the device belongs to another copy of NVML";
-                return Err(Error::new(ErrorKind::InvalidArgument, detail));
-            }
-            let gpu = if device.is_mig_slice() { device.mig_parent()? } else { device.clone() };
+            let gpu = events.gpu_of(device)?;
             if !registered.contains(&gpu.raw()) {
                 match events.register(&gpu, kinds) {
                     Ok(()) => registered.push(gpu.raw()),
@@ -125,27 +112,30 @@ impl Nvml {
 }
 
 impl Events {
+    fn create(nvml: &Nvml) -> Result<Self> {
+        Ok(Self { raw: get_system!(nvml, nvmlEventSetCreate())?, nvml: nvml.clone() })
+    }
+
+    /// The whole GPU behind a device of this set's library.
+    fn gpu_of(&self, device: &Device) -> Result<Device> {
+        if device.nvml().path() != self.nvml.path() {
+            let detail = "the device belongs to another copy of NVML";
+            return Err(Error::new(ErrorKind::InvalidArgument, detail));
+        }
+        if device.is_mig_slice() { device.mig_parent() } else { Ok(device.clone()) }
+    }
+
     /// One unsupported kind would fail the whole registration.
     fn register(&mut self, gpu: &Device, kinds: &[EventKind]) -> Result<()> {
         let wanted = gpu.supported_events()?.into_iter().filter(|kind| kinds.contains(kind));
         let mask = super::supported(wanted.map(EventKind::bit).reduce(|mask, bit| mask | bit))?;
-        // SAFETY: the handle and the set are live, and belong to this library.
-        unsafe { call!(self.nvml.raw(), nvmlDeviceRegisterEvents(gpu.raw(), mask, self.raw)) }
+        command!(gpu, nvmlDeviceRegisterEvents(mask, &*self))
     }
 
     /// Blocks until the next event, or gives `None` once `timeout` has passed.
     #[doc(alias = "nvmlEventSetWait_v2")]
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<Event>> {
-        let start = Instant::now();
-        loop {
-            match self.wait_once(timeout.saturating_sub(start.elapsed())) {
-                Ok(Some(event)) => return Ok(Some(event)),
-                Err(error) if error.kind() != ErrorKind::TimedOut => return Err(error),
-                _ if start.elapsed() >= timeout => return Ok(None),
-                // A signal ends the driver's wait early.
-                _ => {}
-            }
-        }
+        keep_waiting(timeout, |milliseconds| self.wait_once(milliseconds))
     }
 
     /// Each event as it comes. It ends after an error, or when none has come for `timeout`.
@@ -158,9 +148,7 @@ impl Events {
         })
     }
 
-    fn wait_once(&mut self, timeout: Duration) -> Result<Option<Event>> {
-        const UNKNOWN_XID: u64 = 999;
-        let milliseconds = timeout.as_nanos().div_ceil(1_000_000).min(i32::MAX as u128) as u32;
+    fn wait_once(&mut self, milliseconds: u32) -> Result<Option<Event>> {
         // The older call leaves the instance ids alone.
         let blank = sys::nvmlEventData_t {
             gpuInstanceId: u32::MAX,
@@ -177,8 +165,7 @@ impl Events {
         Ok(EventKind::all_in(data.eventType).next().map(|kind| Event {
             device: Device::new(self.nvml.clone(), data.device),
             kind,
-            xid: (kind == EventKind::Xid && data.eventData != UNKNOWN_XID)
-                .then_some(Xid(data.eventData)),
+            xid: kind.xid(data.eventData),
             gpu_instance_id: available(data.gpuInstanceId).ok(),
             compute_instance_id: available(data.computeInstanceId).ok(),
         }))
@@ -189,5 +176,23 @@ impl Drop for Events {
     fn drop(&mut self) {
         // SAFETY: the set is live, and is not used again. There is nobody to tell of a failure.
         let _ = unsafe { call!(self.nvml.raw(), nvmlEventSetFree(self.raw)) };
+    }
+}
+
+/// Calls `wait` with the milliseconds that are left, until it gives an event or `timeout` has passed.
+fn keep_waiting<T>(
+    timeout: Duration,
+    mut wait: impl FnMut(u32) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let start = Instant::now();
+    loop {
+        let left = timeout.saturating_sub(start.elapsed());
+        match wait(left.as_nanos().div_ceil(1_000_000).min(i32::MAX as u128) as u32) {
+            Ok(Some(event)) => return Ok(Some(event)),
+            Err(error) if error.kind() != ErrorKind::TimedOut => return Err(error),
+            _ if start.elapsed() >= timeout => return Ok(None),
+            // A signal ends the driver's wait early.
+            _ => {}
+        }
     }
 }

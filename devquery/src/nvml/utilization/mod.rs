@@ -1,5 +1,11 @@
 //! How busy a GPU's engines are.
 
+#[cfg(feature = "nvml-all")]
+mod periods;
+
+#[cfg(feature = "nvml-all")]
+pub use periods::EngineUtilization;
+
 use super::device::available;
 use super::{Device, sys};
 use crate::base::Result;
@@ -45,12 +51,15 @@ impl Device {
     /// How busy an engine is.
     #[doc(alias = "nvmlDeviceGetEncoderUtilization", alias = "nvmlDeviceGetDecoderUtilization")]
     pub fn engine_utilization_percent(&self, engine: Engine) -> Result<u32> {
-        let (percent, _period): (u32, u32) = match engine {
+        available(self.engine_percent_and_period(engine)?.0)
+    }
+
+    fn engine_percent_and_period(&self, engine: Engine) -> Result<(u32, u32)> {
+        match engine {
             Engine::Encoder => get_pair!(self, nvmlDeviceGetEncoderUtilization()),
             Engine::Decoder => get_pair!(self, nvmlDeviceGetDecoderUtilization()),
             Engine::Jpeg => get_pair!(self, nvmlDeviceGetJpgUtilization()),
             Engine::Ofa => get_pair!(self, nvmlDeviceGetOfaUtilization()),
-        }?;
-        available(percent)
+        }
     }
 }

@@ -1,13 +1,21 @@
 //! The processes on a device.
 
+#[cfg(feature = "nvml-all")]
+mod details;
+mod entries;
+#[cfg(feature = "nvml-all")]
+mod samples;
+
 use std::time::SystemTime;
 
-use super::{Device, list, sys};
-use crate::base::error::OrOlder;
-use crate::base::{ErrorKind, Reason, Result};
+#[cfg(feature = "nvml-all")]
+pub use entries::ProcessEntry;
+#[cfg(feature = "nvml-all")]
+pub use samples::ProcessUtilizationSample;
 
-/// Room in the first call. Listing locks the whole driver, so one call should usually do.
-const USUAL_COUNT: u32 = 64;
+use super::value::micros_from_time;
+use super::{Device, list, sys};
+use crate::base::{Reason, Result};
 
 named_enum! {
     /// How a process uses a device.
@@ -50,26 +58,6 @@ pub struct ProcessUtilization {
     pub decoder_percent: Option<u32>,
 }
 
-/// Reads one list through the first of these versions that the driver has.
-///
-/// `_v3` comes last: it adds nothing, and drivers 535.43 to 535.86 write 32-byte records through
-/// it where the header has 24. Those drivers have both of the others.
-macro_rules! running {
-    ($device:expr, $kind:ident, $first:ident $(, $next:ident)*) => {
-        running!(@entries $device, $first)
-            $(.or_older(|| running!(@entries $device, $next)))*
-            .map(|entries| by_pid(ProcessKind::$kind, entries))
-    };
-    (@entries $device:expr, $function:ident) => {
-        list::read(USUAL_COUNT, &mut |count, entries| {
-            // SAFETY: the handle is live, and the call writes at most `count` records of the type
-            // that its signature names.
-            unsafe { call!($device.nvml().raw(), $function($device.raw(), count, entries)) }
-        })
-        .map(|entries| Vec::from_iter(entries.iter().map(|entry| (entry.pid, entry.usedGpuMemory))))
-    };
-}
-
 impl Device {
     /// Every compute, graphics and MPS process, once each and by pid. A device that lacks or
     /// denies the last two lists still gives the first.
@@ -91,37 +79,19 @@ impl Device {
     /// The processes that have a CUDA context.
     #[doc(alias = "nvmlDeviceGetComputeRunningProcesses")]
     pub fn compute_processes(&self) -> Result<Vec<RunningProcess>> {
-        running!(
-            self,
-            Compute,
-            nvmlDeviceGetComputeRunningProcesses_v2,
-            nvmlDeviceGetComputeRunningProcesses,
-            nvmlDeviceGetComputeRunningProcesses_v3
-        )
+        self.processes_of(ProcessKind::Compute)
     }
 
     /// The processes that have a graphics context.
     #[doc(alias = "nvmlDeviceGetGraphicsRunningProcesses")]
     pub fn graphics_processes(&self) -> Result<Vec<RunningProcess>> {
-        running!(
-            self,
-            Graphics,
-            nvmlDeviceGetGraphicsRunningProcesses_v2,
-            nvmlDeviceGetGraphicsRunningProcesses,
-            nvmlDeviceGetGraphicsRunningProcesses_v3
-        )
+        self.processes_of(ProcessKind::Graphics)
     }
 
     /// The clients of the Multi-Process Service.
     #[doc(alias = "nvmlDeviceGetMPSComputeRunningProcesses")]
     pub fn mps_processes(&self) -> Result<Vec<RunningProcess>> {
-        running!(
-            self,
-            Mps,
-            nvmlDeviceGetMPSComputeRunningProcesses_v2,
-            nvmlDeviceGetMPSComputeRunningProcesses,
-            nvmlDeviceGetMPSComputeRunningProcesses_v3
-        )
+        self.processes_of(ProcessKind::Mps)
     }
 
     /// The newest sample of each process that was busy after `since`, by pid. There are none for
@@ -129,24 +99,9 @@ impl Device {
     #[doc(alias = "nvmlDeviceGetProcessUtilization")]
     pub fn process_utilization(&self, since: SystemTime) -> Result<Vec<ProcessUtilization>> {
         super::supported((!self.is_mig_slice()).then_some(()))?;
-        let since = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let since = since.as_micros().try_into().unwrap_or(u64::MAX);
-        let samples = list::read(0, &mut |count, samples| {
-            // SAFETY: the handle is live, and the call writes at most `count` samples.
-            unsafe {
-                call!(
-                    self.nvml().raw(),
-                    nvmlDeviceGetProcessUtilization(self.raw(), samples, count, since)
-                )
-            }
-        });
-        let mut samples: Vec<sys::nvmlProcessUtilizationSample_t> = match samples {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            samples => samples?,
-        };
+        let mut samples = self.process_samples(since)?;
         samples.sort_unstable_by_key(|sample| (sample.pid, std::cmp::Reverse(sample.timeStamp)));
         samples.dedup_by_key(|sample| sample.pid);
-        let percent = |value| (value <= 100).then_some(value);
         let shares = samples.iter().map(|sample| ProcessUtilization {
             pid: sample.pid,
             gpu_percent: percent(sample.smUtil),
@@ -156,17 +111,32 @@ impl Device {
         });
         Ok(shares.collect())
     }
+
+    fn process_samples(
+        &self,
+        since: SystemTime,
+    ) -> Result<Vec<sys::nvmlProcessUtilizationSample_t>> {
+        let (table, since) = (self.nvml().raw(), micros_from_time(since));
+        // SAFETY: the handle is live, and the call writes at most `count` samples.
+        list::read_samples(&mut |count, samples| unsafe {
+            call!(table, nvmlDeviceGetProcessUtilization(self.raw(), samples, count, since))
+        })
+    }
+
+    /// The processes of one list, which has an entry for each MIG slice that a process uses.
+    fn processes_of(&self, kind: ProcessKind) -> Result<Vec<RunningProcess>> {
+        let processes = entries::read(self, kind)?.into_iter().map(|entry| RunningProcess {
+            pid: entry.pid,
+            kinds: vec![kind],
+            memory_bytes: entry.memory_bytes,
+        });
+        Ok(fold(processes, |first, second| first?.checked_add(second?)))
+    }
 }
 
-/// The processes of one list, which has an entry for each MIG slice that a process uses.
-fn by_pid(kind: ProcessKind, entries: Vec<(u32, u64)>) -> Vec<RunningProcess> {
-    let processes = entries.into_iter().map(|(pid, bytes)| RunningProcess {
-        pid,
-        kinds: vec![kind],
-        // All ones is NVML's "not available".
-        memory_bytes: (bytes != u64::MAX).then_some(bytes),
-    });
-    fold(processes, |first, second| first?.checked_add(second?))
+/// A share, unless the driver has none.
+fn percent(value: u32) -> Option<u32> {
+    (value <= 100).then_some(value)
 }
 
 /// Makes one process of those that share a pid.

@@ -1,0 +1,11 @@
+//! Switching GPM's stream.
+
+use crate::base::Result;
+use crate::nvml::Control;
+
+impl Control {
+    /// Turns the streaming of GPM's counters on or off, from Hopper on.
+    pub fn set_gpm_streaming(&self, enabled: bool) -> Result<()> {
+        command!(self, nvmlGpmSetStreamingEnabled(u32::from(enabled)))
+    }
+}
