@@ -2,7 +2,8 @@
 
 use super::device::available_count;
 use super::fields::{ALL_LINKS, Field};
-use super::{Device, supported, sys};
+use super::sys::{self, nvmlNvLinkErrorCounter_t as Counter};
+use super::{Device, supported};
 use crate::base::{ErrorKind, Result};
 
 /// A kind of NVLink error.
@@ -17,6 +18,31 @@ pub enum NvlinkErrorKind {
     FlitCrc,
     /// Data failed its checksum. From Blackwell on, a packet arrived with any error.
     DataCrc,
+    /// ECC found an error in data.
+    DataEcc,
+}
+
+impl NvlinkErrorKind {
+    /// The `_ERROR_COUNT_TOTAL` fields are no shortcut to these: they sum the lanes of one link.
+    fn counter(self) -> Counter {
+        match self {
+            Self::Replay => Counter::NVML_NVLINK_ERROR_DL_REPLAY,
+            Self::Recovery => Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
+            Self::FlitCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT,
+            Self::DataCrc => Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
+            Self::DataEcc => Counter::NVML_NVLINK_ERROR_DL_ECC_DATA,
+        }
+    }
+
+    /// The field that takes the counter's place from Blackwell on, if `count` shows that it must.
+    fn successor(self, count: &Result<u64>) -> Option<u32> {
+        count.as_ref().err().filter(|error| error.kind() == ErrorKind::NotSupported)?;
+        match self {
+            Self::Recovery => Some(sys::NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS),
+            Self::DataCrc => Some(sys::NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS),
+            Self::Replay | Self::FlitCrc | Self::DataEcc => None,
+        }
+    }
 }
 
 impl Device {
@@ -25,34 +51,20 @@ impl Device {
         Ok(self.sum_over_links(|link| self.nvlink_is_active(link).map(u64::from))? as u32)
     }
 
-    /// The errors of one kind, over all links. From Blackwell on, the links count no replays and no
-    /// flow control errors.
+    /// The errors of one kind, over all links. From Blackwell on, there are only recoveries and data
+    /// checksum errors.
     #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
     pub fn nvlink_errors(&self, kind: NvlinkErrorKind) -> Result<u64> {
-        use sys::nvmlNvLinkErrorCounter_t as Counter;
+        let sum = self.sum_over_links(|link| self.link_error_counter(link, kind));
+        kind.successor(&sum).map_or(sum, |id| self.sum_field_over_links(id))
+    }
 
-        // The `_ERROR_COUNT_TOTAL` fields are no shortcut: they sum the lanes of one link.
-        let (counter, successor) = match kind {
-            NvlinkErrorKind::Replay => (Counter::NVML_NVLINK_ERROR_DL_REPLAY, None),
-            NvlinkErrorKind::Recovery => (
-                Counter::NVML_NVLINK_ERROR_DL_RECOVERY,
-                Some(sys::NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS),
-            ),
-            NvlinkErrorKind::FlitCrc => (Counter::NVML_NVLINK_ERROR_DL_CRC_FLIT, None),
-            NvlinkErrorKind::DataCrc => (
-                Counter::NVML_NVLINK_ERROR_DL_CRC_DATA,
-                Some(sys::NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS),
-            ),
-        };
-        let sum = self.sum_over_links(|link| {
-            get!(self, nvmlDeviceGetNvLinkErrorCounter(link, counter)).and_then(available_count)
-        });
-        match (sum, successor) {
-            (Err(error), Some(id)) if error.kind() == ErrorKind::NotSupported => {
-                self.sum_field_over_links(id)
-            }
-            (sum, _) => sum,
-        }
+    /// As [`nvlink_errors`](Self::nvlink_errors), for one link.
+    #[cfg(feature = "nvml-all")]
+    #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
+    pub fn nvlink_link_errors(&self, link: u32, kind: NvlinkErrorKind) -> Result<u64> {
+        let count = self.link_error_counter(link, kind);
+        kind.successor(&count).map_or(count, |id| Ok(self.field(id, link)?.unsigned_abs()))
     }
 
     /// The data that all links have sent.
@@ -67,6 +79,10 @@ impl Device {
 
     fn nvlink_bytes(&self, field: u32) -> Result<u64> {
         Ok(self.field(field, ALL_LINKS)?.unsigned_abs().saturating_mul(1024))
+    }
+
+    fn link_error_counter(&self, link: u32, kind: NvlinkErrorKind) -> Result<u64> {
+        get!(self, nvmlDeviceGetNvLinkErrorCounter(link, kind.counter())).and_then(available_count)
     }
 
     /// Asks for a field of every link in one call. A driver from before fields has no such field.

@@ -17,6 +17,7 @@ mod layers;
 mod metrics;
 mod nvml;
 mod poller;
+mod poller_fields;
 mod processes;
 mod reservation;
 mod selector;

@@ -170,6 +170,7 @@ fn calls_that_are_unsafe_in_parallel_never_overlap() {
     let sim = Host::named("h100x8")
         .fault(slow("nvmlDeviceGetFieldValues"))
         .fault(slow("nvmlGpmSampleGet"))
+        .fault(slow("nvmlGpmMetricsGet"))
         .stage();
     thread::scope(|scope| {
         for _ in 0..4 {

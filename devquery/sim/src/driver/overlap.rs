@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-/// The threads of this process inside `GetFieldValues`, and inside GPM sampling.
+/// The threads of this process that use fields, and that take or compare GPM samples.
 #[derive(Default)]
 pub(super) struct Inside([AtomicU32; 2]);
 
@@ -15,8 +15,8 @@ pub(super) struct Visit<'a> {
 impl Inside {
     pub(super) fn enter(&self, function: &str) -> Option<Visit<'_>> {
         let threads = match function {
-            "nvmlDeviceGetFieldValues" => &self.0[0],
-            "nvmlGpmSampleGet" | "nvmlGpmMigSampleGet" => &self.0[1],
+            "nvmlDeviceGetFieldValues" | "nvmlDeviceClearFieldValues" => &self.0[0],
+            "nvmlGpmSampleGet" | "nvmlGpmMigSampleGet" | "nvmlGpmMetricsGet" => &self.0[1],
             _ => return None,
         };
         Some(Visit { threads, overlaps: threads.fetch_add(1, SeqCst) > 0 })

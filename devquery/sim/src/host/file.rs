@@ -21,8 +21,8 @@ const HOSTS: Files = embed!(
     "permuted-minors", "tpu", "unified-memory", "wsl2"
 );
 const MODELS: Files = embed!(
-    "models": "a100-sxm", "ad102", "ampere", "common", "gb10", "gtx-680", "h100-sxm", "l40s",
-    "orin", "rtx-3070", "rtx-6000-ada", "t4", "v100-sxm2", "v100-sxm3"
+    "models": "a100-sxm", "ad102", "ampere", "b200", "common", "gb10", "gtx-680", "h100-sxm",
+    "l40s", "orin", "rtx-3070", "rtx-6000-ada", "t4", "v100-sxm2", "v100-sxm3"
 );
 
 impl Host {

@@ -100,6 +100,9 @@ pub struct Gpu {
     pub pcie: Pcie,
     /// The traffic and errors of each NVLink.
     pub nvlink_counters: Option<NvLinkCounters>,
+    /// What is wrong with its field values.
+    #[serde(default)]
+    pub fields: super::FieldQuirks,
     /// Error correction.
     pub ecc: Option<Ecc>,
     /// Retired pages, before Ampere.

@@ -30,8 +30,8 @@ pub(crate) use identity::{PciAddress, parse_uuid};
 pub use mig::{Mig, Slice};
 pub use process::{Presence, Process, ProcessKind};
 pub use readings::{
-    Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, NvLinkCounters, Pcie,
-    PcieLink, Power, Repairs, Thermal, Thresholds,
+    Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, FieldQuirks,
+    NvLinkCounters, Pcie, PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
 

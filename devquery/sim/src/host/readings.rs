@@ -21,6 +21,16 @@ groups! {
         pub per_second: u64,
         /// If there are any, each read gives the next of these instead, and the last one repeats.
         pub values: Vec<u64>,
+        /// How old the timestamp of each of `values` says it is. Those beyond this list are new.
+        pub ages_ms: Vec<u64>,
+    }
+
+    /// How some drivers get the types of field values wrong.
+    pub struct FieldQuirks {
+        /// Integers are written, and the type says that they are doubles.
+        pub unlabelled: bool,
+        /// The type of the PCIe byte counters has 64 bits, though they wrap at 32.
+        pub wide_pcie: bool,
     }
 
     /// The window through which the CPU maps GPU memory.
@@ -132,6 +142,7 @@ groups! {
         /// Data received.
         pub rx_kib: Counter,
         /// By `nvmlNvLinkErrorCounter_t`: replay, recovery, flit CRC, data CRC and data ECC.
+        /// From Blackwell on, the second is the recovery events and the fourth the receive errors.
         pub errors: [u64; 5],
     }
 
@@ -209,7 +220,7 @@ groups! {
 impl Counter {
     /// One that rises steadily from `start`.
     pub fn rising(start: u64, per_second: u64) -> Self {
-        Self { start, per_second, values: Vec::new() }
+        Self { start, per_second, ..Self::default() }
     }
 
     /// One that gives these values in turn, and then stays at the last.

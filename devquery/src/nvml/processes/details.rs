@@ -1,11 +1,11 @@
-//! Where each process runs, and what it is called.
+//! Where each process runs.
 
 use super::ProcessKind;
 use super::entries::{self, ProcessEntry, USUAL_COUNT};
 use crate::base::Result;
 use crate::nvml::device::{available, available_count};
 use crate::nvml::sys::{self, nvmlProcessMode_t as Mode};
-use crate::nvml::{Device, Nvml, list};
+use crate::nvml::{Device, list};
 
 impl Device {
     /// The processes of one kind, with an entry for each MIG slice that one uses. While MIG is on,
@@ -49,19 +49,5 @@ impl Device {
             protected_memory_bytes: available_count(record.usedGpuCcProtectedMemory).ok(),
         });
         Ok(entries.collect())
-    }
-}
-
-impl Nvml {
-    /// The program of the process `pid`. In a container the driver's pids may be the host's, and
-    /// then this names another process or none.
-    pub fn process_name(&self, pid: u32) -> Result<String> {
-        /// The driver cuts a longer name without saying so. This is Linux's longest path.
-        const SIZE: u32 = 4096;
-        // SAFETY: the call writes at most `length` bytes.
-        unsafe {
-            read_text!(self.raw(), SIZE, (buffer, length) =>
-                nvmlSystemGetProcessName(pid, buffer, length))
-        }
     }
 }

@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod example;
+mod telemetry;
 
 use std::fmt::{Debug, Write};
 

@@ -12,11 +12,18 @@ pub(super) fn risen(sim: &Machine, start: u64, per_second: u64) -> u64 {
     if sim.host.patterned { start } else { start.wrapping_add(rise(per_second, sim.age())) }
 }
 
-pub(super) fn read(sim: &Machine, device: &Device, counter: &Counter, cursor: Cursor) -> u64 {
-    match counter.values.last() {
-        Some(last) => *counter.values.get(sim.advance(device, cursor) as usize).unwrap_or(last),
-        None => risen(sim, counter.start, counter.per_second),
-    }
+/// The counter's value, and its age in milliseconds.
+pub(super) fn read(
+    sim: &Machine,
+    device: &Device,
+    counter: &Counter,
+    cursor: Cursor,
+) -> (u64, u64) {
+    let Some(last) = counter.values.last() else {
+        return (risen(sim, counter.start, counter.per_second), 0);
+    };
+    let step = sim.advance(device, cursor) as usize;
+    (*counter.values.get(step).unwrap_or(last), *counter.ages_ms.get(step).unwrap_or(&0))
 }
 
 /// NVML's timestamp: microseconds since 1970.

@@ -1,5 +1,7 @@
 //! Values by field id.
 
+use std::cell::Cell;
+
 use nvml_sys::nvmlValueType_t as Type;
 
 use super::{counters, ecc, nvlink, power, prelude::*};
@@ -15,6 +17,8 @@ enum Value {
     Unsigned(u32),
     Signed(i32),
     Long(u64),
+    /// The driver reports success, and writes nothing.
+    Blank,
 }
 
 /// The driver branch that brought a field.
@@ -29,8 +33,15 @@ fn since(id: u32) -> u32 {
     }
 }
 
-fn read(sim: &Machine, device: &Device, id: u32, scope: c_uint) -> Status<Value> {
-    use Value::{Long, Signed, Unsigned};
+/// A field's value. One that is not new also sets `age_ms`.
+fn read(
+    sim: &Machine,
+    device: &Device,
+    id: u32,
+    scope: c_uint,
+    age_ms: &Cell<u64>,
+) -> Status<Value> {
+    use Value::{Blank, Long, Signed, Unsigned};
 
     if AMBIGUOUS.contains(&id) {
         sim.count_ambiguous_field();
@@ -43,28 +54,44 @@ fn read(sim: &Machine, device: &Device, id: u32, scope: c_uint) -> Status<Value>
         NVML_POWER_SCOPE_MODULE..NVML_POWER_SCOPE_COUNT => supported(None),
         _ => Err(Refusal::Invalid),
     };
+    let count = |counter: &Counter, cursor| {
+        let (value, age) = counters::read(sim, device, counter, cursor);
+        age_ms.set(age);
+        value
+    };
     let pcie = |bytes: &Option<Counter>, cursor| -> Status<Value> {
-        Ok(Unsigned(counters::read(sim, device, supported(bytes.as_ref())?, cursor) as u32))
+        let bytes = count(supported(bytes.as_ref())?, cursor) as u32;
+        Ok(if gpu.fields.wide_pcie { Long(bytes.into()) } else { Unsigned(bytes) })
     };
     let active = || nvlink::links(gpu).map(|links| links.filter(|link| !link.down));
+    let is_up = |link: c_uint| -> Status<bool> {
+        Ok(!nvlink::links(gpu)?.nth(link as usize).ok_or(Refusal::Invalid)?.down)
+    };
+    // The scope of every error field is one link, and a `_TOTAL` sums that link's lanes.
+    let is_new = nvlink::has_new_counters(gpu);
     let link_errors = |kind: usize| -> Status<Value> {
-        Ok(Long(nvlink::counters(gpu)?.errors[kind].wrapping_mul(active()?.count() as u64)))
+        Ok(Long(nvlink::counters(gpu)?.errors[kind] * u64::from(is_up(scope)?)))
     };
     let traffic = |cursor| -> Status<u64> {
         let links = match scope {
             ALL_LINKS => active()?.count() as u64,
-            link => (!nvlink::links(gpu)?.nth(link as usize).ok_or(Refusal::Invalid)?.down).into(),
+            link => is_up(link)?.into(),
         };
         let all = nvlink::counters(gpu)?;
         let sent = matches!(cursor, Cursor::DataTx | Cursor::RawTx);
         let counter = if sent { &all.tx_kib } else { &all.rx_kib };
-        Ok(counters::read(sim, device, counter, cursor).wrapping_mul(links))
+        Ok(count(counter, cursor).wrapping_mul(links))
     };
     let with_overhead = |data: u64| Long(data.wrapping_add(data / 8));
 
     Ok(match id {
         NVML_FI_DEV_ECC_CURRENT => Unsigned(ecc::mode(device)?.enabled.into()),
         NVML_FI_DEV_ECC_PENDING => Unsigned(ecc::mode(device)?.pending.into()),
+        NVML_FI_DEV_ECC_SBE_VOL_TOTAL..=NVML_FI_DEV_ECC_DBE_AGG_TOTAL
+            if !ecc::mode(device)?.enabled =>
+        {
+            Blank
+        }
         NVML_FI_DEV_ECC_SBE_VOL_TOTAL => Long(ecc::counts(device)?.volatile.corrected),
         NVML_FI_DEV_ECC_DBE_VOL_TOTAL => Long(ecc::counts(device)?.volatile.uncorrected),
         NVML_FI_DEV_ECC_SBE_AGG_TOTAL => Long(ecc::counts(device)?.aggregate.corrected),
@@ -82,10 +109,14 @@ fn read(sim: &Machine, device: &Device, id: u32, scope: c_uint) -> Status<Value>
         NVML_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT => {
             Unsigned(active()?.filter(|link| link.to == Remote::Switch).count() as u32)
         }
-        NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL => link_errors(0)?,
-        NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL => link_errors(1)?,
-        NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL => link_errors(2)?,
-        NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL => link_errors(3)?,
+        NVML_FI_DEV_NVLINK_REPLAY_ERROR_COUNT_TOTAL if !is_new => link_errors(0)?,
+        NVML_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL if !is_new => link_errors(1)?,
+        NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL if !is_new => link_errors(2)?,
+        NVML_FI_DEV_NVLINK_CRC_DATA_ERROR_COUNT_TOTAL if !is_new => link_errors(3)?,
+        NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY if !is_new => link_errors(0)?,
+        NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY if !is_new => link_errors(1)?,
+        NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS if is_new => link_errors(1)?,
+        NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS if is_new => link_errors(3)?,
         NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX => Long(traffic(Cursor::DataTx)?),
         NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX => Long(traffic(Cursor::DataRx)?),
         NVML_FI_DEV_NVLINK_THROUGHPUT_RAW_TX => with_overhead(traffic(Cursor::RawTx)?),
@@ -121,6 +152,7 @@ fn store(entry: &mut nvmlFieldValue_t, value: Value) {
     let union = &mut entry.value;
     union.ullVal = 0;
     match value {
+        Value::Blank => (entry.valueType, entry.timestamp) = (Type::NVML_VALUE_TYPE_DOUBLE, 0),
         Value::Unsigned(number) => {
             (entry.valueType, union.uiVal) = (Type::NVML_VALUE_TYPE_UNSIGNED_INT, number);
         }
@@ -139,10 +171,31 @@ exports! {
     ) -> Status {
         let device = handle.device(sim)?;
         entries.update(count.try_into().unwrap_or(0), |_, entry| {
-            entry.timestamp = counters::timestamp(sim).cast_signed();
+            let age_ms = Cell::new(0);
+            let value = read(sim, device, entry.fieldId, entry.scopeId, &age_ms);
+            let age = age_ms.get().saturating_mul(1000);
+            entry.timestamp = counters::timestamp(sim).saturating_sub(age).cast_signed();
             entry.latencyUsec = 0;
-            let value = read(sim, device, entry.fieldId, entry.scopeId);
             entry.nvmlReturn = code(value.map(|value| store(entry, value)));
+            if device.gpu.fields.unlabelled {
+                entry.valueType = Type::NVML_VALUE_TYPE_DOUBLE;
+            }
+        })
+    }
+
+    /// Accepts the NVLink error counters that the GPU has, and leaves the host as it is.
+    #[since(525)]
+    fn nvmlDeviceClearFieldValues(
+        sim, handle: Handle, count: c_int, entries: Array<nvmlFieldValue_t>,
+    ) -> Status {
+        let device = handle.device(sim)?;
+        entries.update(count.try_into().unwrap_or(0), |_, entry| {
+            entry.nvmlReturn = code(match entry.fieldId {
+                id @ NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY..=NVML_FI_DEV_NVLINK_ERROR_DL_CRC => {
+                    read(sim, device, id, entry.scopeId, &Cell::new(0)).map(drop)
+                }
+                _ => supported(None),
+            });
         })
     }
 }

@@ -114,6 +114,8 @@ exports! {
         let entries = unsafe { request.tail::<nvmlGpmMetric_t>() };
         entries.update(count as usize, |_, entry| {
             entry.nvmlReturn = code(metric(device, entry.metricId).map(|value| entry.value = value));
+            let is_traffic = entry.metricId >= nvmlGpmMetricId_t::NVML_GPM_METRIC_PCIE_TX_PER_SEC.0;
+            entry.metricInfo.unit = if is_traffic { c"MiB/sec" } else { c"%" }.as_ptr().cast_mut();
         })
     }
 }

@@ -20,6 +20,11 @@ pub(super) fn counters(gpu: &Gpu) -> Status<&NvLinkCounters> {
     links(gpu).and(supported(gpu.nvlink_counters.as_ref()))
 }
 
+/// From Blackwell on, links count other errors than before, and only fields give them.
+pub(super) fn has_new_counters(gpu: &Gpu) -> bool {
+    gpu.compute_capability >= (10, 0)
+}
+
 /// Whether active links join two GPUs, directly or through switches.
 pub(super) fn joins(a: &Device, b: &Device) -> bool {
     let active = |device: &Device| device.gpu.nvlinks.iter().filter(|link| !link.down);
@@ -87,6 +92,7 @@ exports! {
         sim, handle: Handle, number: c_uint, kind: c_uint, count: Out<u64>,
     ) -> Status {
         active_link(sim, &handle, number)?;
+        supported((!has_new_counters(handle.get(sim)?)).then_some(()))?;
         count.write(*counters(handle.get(sim)?)?.errors.get(kind as usize).ok_or(Refusal::Invalid)?)
     }
 }
