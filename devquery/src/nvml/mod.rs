@@ -22,6 +22,8 @@
 #[macro_use]
 mod shapes;
 
+#[cfg(feature = "nvml-all")]
+mod accounting;
 mod activity;
 mod affinity;
 #[cfg(feature = "nvml-all")]
@@ -54,6 +56,8 @@ mod prm;
 pub(crate) mod processes;
 #[cfg(feature = "control")]
 mod rusd;
+#[cfg(feature = "nvml-all")]
+mod samples;
 mod session;
 #[cfg(feature = "nvml-all")]
 mod system;
@@ -62,6 +66,9 @@ mod topology;
 #[cfg(feature = "nvml-all")]
 mod units;
 mod utilization;
+mod value;
+#[cfg(feature = "nvml-all")]
+mod video;
 mod xid;
 
 use std::ffi::CString;
@@ -72,6 +79,9 @@ use std::sync::Arc;
 pub use activity::{Activity, ActivityMonitor};
 #[cfg(feature = "nvml-all")]
 pub use affinity::*;
+#[cfg(feature = "nvml-all")]
+pub use accounting::*;
+pub use activity::*;
 pub use clocks::{Clock, ClockEvents};
 pub use clocks::*;
 #[cfg(feature = "control")]
@@ -103,6 +113,10 @@ pub use topology::*;
 #[cfg(feature = "nvml-all")]
 pub use units::*;
 pub use fans::*;
+pub use ecc::{EccErrorKind, RemappedRows};
+pub use events::*;
+#[cfg(feature = "nvml-all")]
+pub use fields::{FieldRequest, FieldValue};
 pub use memory::Memory;
 pub use modes::{FabricState, Toggle, Virtualization};
 pub use nvlink_counters::NvlinkErrorKind;
@@ -113,6 +127,16 @@ pub use power::*;
 pub use processes::{ProcessUtilization, RunningProcess};
 pub use thermal::*;
 pub use utilization::{Engine, Utilization};
+pub use processes::{ProcessEntry, ProcessUtilizationSample};
+pub use processes::{ProcessUtilization, RunningProcess};
+#[cfg(feature = "nvml-all")]
+pub use samples::*;
+pub use thermal::Threshold;
+pub use utilization::*;
+#[cfg(feature = "nvml-all")]
+pub use value::TypedValue;
+#[cfg(feature = "nvml-all")]
+pub use video::*;
 pub use xid::Xid;
 
 use crate::base::error::OrOlder;

@@ -7,6 +7,7 @@
 mod board;
 mod example;
 mod tuning;
+mod telemetry;
 
 use std::fmt::{Debug, Write};
 
