@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod tour;
 mod with_cudarc;
 mod with_nvml_wrapper;
 
