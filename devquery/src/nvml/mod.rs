@@ -58,6 +58,8 @@ pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
 pub use memory::Memory;
+#[cfg(feature = "nvml-all")]
+pub use mig::*;
 pub use modes::{FabricState, Toggle, Virtualization};
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;

@@ -1,15 +1,15 @@
-//! MIG slices.
+//! The mode, and the slices that programs run on.
 
-use super::{Device, sys};
 use crate::base::{ErrorKind, Result};
+use crate::nvml::{Device, Toggle, sys};
 
 impl Device {
     /// Whether MIG is on now, and whether it will be after the next reset.
     #[doc(alias = "nvmlDeviceGetMigMode")]
-    pub fn mig_mode(&self) -> Result<super::Toggle> {
+    pub fn mig_mode(&self) -> Result<Toggle> {
         let (current, pending): (u32, u32) = get_pair!(self, nvmlDeviceGetMigMode())?;
         let on = sys::NVML_DEVICE_MIG_ENABLE;
-        Ok(super::Toggle { current: current == on, pending: pending == on })
+        Ok(Toggle { current: current == on, pending: pending == on })
     }
 
     /// The slice at an index within this GPU. Its handle dies with the instance.
