@@ -22,12 +22,15 @@ mod shapes;
 mod activity;
 mod affinity;
 mod clocks;
+mod confidential;
 #[cfg(feature = "control")]
 mod control;
 mod device;
 mod ecc;
 mod events;
+mod fabric;
 pub(crate) mod fields;
+mod filled;
 mod identity;
 mod list;
 mod memory;
@@ -35,6 +38,7 @@ mod mig;
 mod modes;
 pub(crate) mod nvlink;
 mod nvlink_counters;
+mod older;
 mod pcie;
 mod power;
 pub(crate) mod processes;
@@ -51,16 +55,20 @@ use std::sync::Arc;
 
 pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
+pub use confidential::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
+pub use fabric::*;
 pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
-pub use modes::{FabricState, Toggle, Virtualization};
+pub use modes::{Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;

@@ -3,7 +3,6 @@
 use super::device::enabled;
 use super::{Device, supported, sys};
 use crate::base::Result;
-use crate::base::error::OrOlder;
 use crate::cuda::ComputeMode;
 
 /// A mode that changes only at a reboot or a reset.
@@ -28,20 +27,6 @@ named_enum! {
         HostVgpu = "host_vgpu",
         /// This host offers shared graphics.
         HostVsga = "host_vsga",
-    }
-}
-
-named_enum! {
-    /// How far a GPU has got in joining its NVLink fabric.
-    pub enum FabricState {
-        /// The fabric manager has not begun.
-        NotStarted = "not_started",
-        /// It is joining.
-        InProgress = "in_progress",
-        /// It has joined.
-        Completed = "completed",
-        /// The attempt is over, and it failed.
-        Failed = "failed",
     }
 }
 
@@ -77,31 +62,4 @@ fn virtualization(mode: sys::nvmlGpuVirtualizationMode_t) -> Result<Virtualizati
         Mode::NVML_GPU_VIRTUALIZATION_MODE_HOST_VSGA => Virtualization::HostVsga,
         _ => return supported(None),
     })
-}
-
-impl Device {
-    /// The state of the GPU in its NVLink fabric, from Hopper on.
-    #[doc(alias = "nvmlDeviceGetGpuFabricInfoV")]
-    pub fn fabric_state(&self) -> Result<FabricState> {
-        // Version 2 is the one that every driver with this call takes, and it starts version 3.
-        let request =
-            sys::nvmlGpuFabricInfoV_t { version: sys::nvmlGpuFabricInfo_v2, ..Default::default() };
-        // SAFETY: the handle is live, and the struct is no smaller than its version says.
-        let info = unsafe {
-            read!(self.nvml().raw(), request, out => nvmlDeviceGetGpuFabricInfoV(self.raw(), out))
-        };
-        let (state, status) = info.map(|info| (info.state, info.status)).or_older(|| {
-            get!(self, nvmlDeviceGetGpuFabricInfo())
-                .map(|info: sys::nvmlGpuFabricInfo_t| (info.state, info.status))
-        })?;
-        Ok(match state.into() {
-            sys::NVML_GPU_FABRIC_STATE_NOT_STARTED => FabricState::NotStarted,
-            sys::NVML_GPU_FABRIC_STATE_IN_PROGRESS => FabricState::InProgress,
-            sys::NVML_GPU_FABRIC_STATE_COMPLETED if status == sys::nvmlReturn_t::NVML_SUCCESS => {
-                FabricState::Completed
-            }
-            sys::NVML_GPU_FABRIC_STATE_COMPLETED => FabricState::Failed,
-            _ => return supported(None),
-        })
-    }
 }

@@ -3,6 +3,7 @@
 use super::{ComputeInstanceProfile, GpuInstance, GpuInstanceProfile, MigPlacement};
 use crate::base::error::OrOlder;
 use crate::base::{Error, ErrorKind, Result};
+use crate::nvml::older::or_older_struct;
 use crate::nvml::shapes::Handle;
 use crate::nvml::{Device, list, sys};
 
@@ -25,7 +26,7 @@ impl Device {
             read!(self.nvml().raw(), gpu_request(), out =>
                 nvmlDeviceGetGpuInstanceProfileInfoV(self.raw(), kind, (&raw mut *out).cast()))
         };
-        let named = or_version_2(newest.map(GpuInstanceProfile::from_v3), || {
+        let named = or_older_struct(newest.map(GpuInstanceProfile::from_v3), || {
             get!(self, nvmlDeviceGetGpuInstanceProfileInfoV(kind)).map(GpuInstanceProfile::from_v2)
         });
         let oldest = || {
@@ -47,7 +48,7 @@ impl Device {
             read!(self.nvml().raw(), gpu_request(), out =>
                 nvmlDeviceGetGpuInstanceProfileInfoByIdV(self.raw(), profile_id, (&raw mut *out).cast()))
         };
-        or_version_2(newest.map(GpuInstanceProfile::from_v3), || {
+        or_older_struct(newest.map(GpuInstanceProfile::from_v3), || {
             get!(self, nvmlDeviceGetGpuInstanceProfileInfoByIdV(profile_id))
                 .map(GpuInstanceProfile::from_v2)
         })
@@ -143,7 +144,7 @@ pub(super) fn compute_profiles(
                 instance.handle(), kind, ENGINES, (&raw mut *out).cast()
             ))
         };
-        or_version_2(newest.map(ComputeInstanceProfile::from_v3), || {
+        or_older_struct(newest.map(ComputeInstanceProfile::from_v3), || {
             get!(instance, nvmlGpuInstanceGetComputeInstanceProfileInfoV(kind, ENGINES))
                 .map(ComputeInstanceProfile::from_v2)
         })
@@ -157,14 +158,6 @@ pub(super) fn compute_profiles(
 fn gpu_request() -> sys::nvmlGpuInstanceProfileInfo_v3_t {
     let version = sys::nvmlGpuInstanceProfileInfo_v3;
     sys::nvmlGpuInstanceProfileInfo_v3_t { version, ..Default::default() }
-}
-
-/// These calls take a version that they do not know for an invalid argument.
-fn or_version_2<T>(newest: Result<T>, older: impl FnOnce() -> Result<T>) -> Result<T> {
-    newest.or_else(|error| match error.kind() {
-        ErrorKind::InvalidArgument | ErrorKind::StructVersion => older(),
-        _ => Err(error),
-    })
 }
 
 /// Asks for each kind of profile until the driver knows no more, so that it finds those that are

@@ -1,5 +1,31 @@
 //! NVLinks, and what is at their other ends.
 
+#[cfg(feature = "nvml-all")]
+mod bandwidth;
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod encryption;
+#[cfg(feature = "nvml-all")]
+mod link;
+#[cfg(feature = "nvml-all")]
+mod traffic;
+
+/// What `nvml` exports. [`Nvlinks`] has its public path elsewhere.
+#[cfg(feature = "nvml-all")]
+pub(super) mod types {
+    pub use super::bandwidth::{NvlinkBandwidth, NvlinkHostBandwidth};
+    #[cfg(feature = "control")]
+    pub use super::control::{NvlinkBandwidthChoice, NvlinkEndpoint, NvlinkRemapLock};
+    pub use super::encryption::{
+        NvlinkFirmware, NvlinkFirmwareKind, NvlinkInfo, NvlinkRemapTables,
+    };
+    pub use super::link::{NvlinkCapability, NvlinkPeerKind, NvlinkVersion};
+    pub use super::traffic::{
+        NvlinkCounterSetup, NvlinkCounterUnit, NvlinkCounts, NvlinkDirection, NvlinkPackets,
+    };
+}
+
 use std::collections::BTreeMap;
 
 use super::{Device, sys};
