@@ -23,7 +23,7 @@ mod store;
 
 pub use host::{
     Activity, Bar1, ClockEvents, Clocks, Counter, Cpu, CpuFamily, Driver, Ecc, Engines,
-    ErrorCounts, Event, Fabric, Fault, Gpu, Host, Memory, Mig, NumaNode, NvLink, NvLinkCounters,
+    ErrorCounts, Event, Fabric, Fault, Gpu, GpuInstance, Host, Memory, Mig, NumaNode, NvLink, NvLinkCounters,
     PciDevice, Pcie, PcieLink, Platform, Power, Presence, Process, ProcessKind, Remote, Repairs,
     Slice, Thermal, Thresholds, Utilization,
 };

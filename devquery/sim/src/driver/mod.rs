@@ -35,6 +35,6 @@ mod prelude {
         garble,
         machine::{BusId, Machine},
         names::{Names, name_of},
-        pointer::{Array, Buffer, Count, Out, Text, Versioned, chars},
+        pointer::{Array, Buffer, Count, In, Out, Text, Versioned, chars},
     };
 }

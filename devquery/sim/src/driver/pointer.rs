@@ -45,6 +45,20 @@ impl<T> Out<T> {
     }
 }
 
+/// A `const T *` argument, of a type that holds only numbers.
+#[repr(transparent)]
+pub(super) struct In<T>(Out<T>);
+
+impl<T> Argument for In<T> {}
+
+impl<T: Copy> In<T> {
+    pub(super) fn read(&self) -> Status<T> {
+        self.0.check()?;
+        // SAFETY: the pointer is not null, so it leads to a `T`.
+        Ok(unsafe { self.0.0.read() })
+    }
+}
+
 /// An `unsigned int *` that gives the room in an array, and receives the length of a list.
 #[repr(transparent)]
 pub(super) struct Count(Out<u32>);
@@ -74,6 +88,25 @@ impl<T> Array<T> {
             unsafe { self.0.0.add(index).write(item) };
         }
         count.0.write(garble::count(length))
+    }
+
+    /// Writes `items` and their number, for the functions whose caller promises room for them all.
+    pub(super) fn list_trusting(&self, count: &Out<u32>, items: Vec<T>) -> Status {
+        self.0.check().and(count.check())?;
+        count.write(garble::count(items.len()))?;
+        for (index, item) in items.into_iter().enumerate() {
+            // SAFETY: the caller has promised the room.
+            unsafe { self.0.0.add(index).write(item) };
+        }
+        Ok(())
+    }
+
+    /// As [`list_trusting`](Self::list_trusting), but null asks for the number alone.
+    pub(super) fn count_or_list(&self, count: &Out<u32>, items: Vec<T>) -> Status {
+        match self.0.check() {
+            Ok(()) => self.list_trusting(count, items),
+            Err(_) => count.write(garble::count(items.len())),
+        }
     }
 
     /// As [`Out::cast`].

@@ -14,6 +14,19 @@ pub struct Mig {
     pub deny_parent_memory: bool,
     /// The MIG devices, by rising index.
     pub slices: Vec<Slice>,
+    /// The GPU instances that have no compute instance, and so no slice.
+    pub empty_instances: Vec<GpuInstance>,
+}
+
+/// A GPU instance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GpuInstance {
+    /// Its id, from which its place in the GPU's memory follows.
+    pub id: u32,
+    /// Such as `3g.40gb`.
+    pub profile: String,
 }
 
 /// A MIG device: one compute instance of one GPU instance.
@@ -32,6 +45,9 @@ pub struct Slice {
     /// The id of the compute instance within it.
     #[serde(default)]
     pub compute_instance: u32,
+    /// The first of the GPU instance's compute slices that it takes.
+    #[serde(default)]
+    pub compute_start: u32,
     /// The number of SMs.
     pub multiprocessors: u16,
     /// The memory of the GPU instance.
@@ -56,6 +72,15 @@ impl Mig {
     /// How many MIG devices a GPU has room for.
     pub(crate) const CAPACITY: u32 = 7;
 
+    /// Every GPU instance, by rising id.
+    pub(crate) fn instances(&self) -> Vec<GpuInstance> {
+        let filled = self.slices.iter().map(Slice::instance);
+        let mut all = Vec::from_iter(filled.chain(self.empty_instances.iter().cloned()));
+        all.sort_by_key(|instance| instance.id);
+        all.dedup_by_key(|instance| instance.id);
+        all
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         ensure!(
             self.slices.is_sorted_by(|a, b| a.index < b.index)
@@ -73,6 +98,17 @@ impl Mig {
 }
 
 impl Slice {
+    /// The GPU instance that it is part of.
+    pub(crate) fn instance(&self) -> GpuInstance {
+        let profile = self.profile.split_once("c.").map_or(&*self.profile, |(_, whole)| whole);
+        GpuInstance { id: self.gpu_instance, profile: profile.to_owned() }
+    }
+
+    /// How many of its GPU instance's compute slices it takes.
+    pub(crate) fn compute_size(&self) -> u32 {
+        self.share('c').or(self.share('g')).unwrap_or(0)
+    }
+
     /// The number before `unit` in the profile: `g` for the GPU instance, `c` for its part.
     pub(crate) fn share(&self, unit: char) -> Option<u32> {
         self.profile.split('.').find_map(|part| part.strip_suffix(unit)?.parse().ok())

@@ -25,7 +25,7 @@ pub use event::Event;
 pub use fault::Fault;
 pub use gpu::{Clocks, Gpu, Memory, Utilization};
 pub(crate) use identity::{PciAddress, parse_uuid};
-pub use mig::{Mig, Slice};
+pub use mig::{GpuInstance, Mig, Slice};
 pub use process::{Presence, Process, ProcessKind};
 pub use readings::{
     Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, NvLinkCounters, Pcie,

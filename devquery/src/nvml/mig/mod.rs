@@ -4,6 +4,8 @@
 //! instances. A compute instance is what a program sees as a device, and is called a slice here.
 
 #[cfg(feature = "nvml-all")]
+mod attributes;
+#[cfg(feature = "nvml-all")]
 mod compute_instance;
 #[cfg(feature = "control")]
 mod control;
@@ -19,6 +21,8 @@ mod owners;
 mod profiles;
 mod slices;
 
+#[cfg(feature = "nvml-all")]
+pub use attributes::MigAttributes;
 #[cfg(feature = "nvml-all")]
 pub use compute_instance::ComputeInstance;
 #[cfg(feature = "control")]

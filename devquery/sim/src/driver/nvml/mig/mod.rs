@@ -1,5 +1,11 @@
 //! Multi-instance GPU.
 
+pub(super) mod compute;
+pub(super) mod handles;
+pub(super) mod instances;
+mod layout;
+pub(super) mod profiles;
+
 use super::prelude::*;
 use crate::{Mig, Slice};
 
@@ -20,6 +26,29 @@ exports! {
         };
         current.write(mode)?;
         pending.write(gpu.mig_pending.map_or(mode, c_uint::from))
+    }
+
+    /// The mode stays pending while the GPU has a process or an instance.
+    #[since(450)]
+    fn nvmlDeviceSetMigMode(sim, handle: Handle, mode: c_uint, status: Out<nvmlReturn_t>) -> Status {
+        let device = handle.device(sim)?;
+        status.check()?;
+        let enabled = match mode {
+            NVML_DEVICE_MIG_ENABLE => true,
+            NVML_DEVICE_MIG_DISABLE => false,
+            _ => return Err(Refusal::Invalid),
+        };
+        supported((device.gpu.mig_capable || device.gpu.mig.is_some()).then_some(()))?;
+        status.write(sim.change_gpu(device, |gpu| {
+            let has_instances = gpu.mig.as_ref().is_some_and(|mig| !mig.instances().is_empty());
+            if enabled != gpu.mig.is_some() && (has_instances || !gpu.processes.is_empty()) {
+                gpu.mig_pending = Some(enabled);
+                return Ok(nvmlReturn_t::NVML_ERROR_IN_USE);
+            }
+            gpu.mig = enabled.then(|| gpu.mig.take().unwrap_or_default());
+            (gpu.mig_capable, gpu.mig_pending) = (true, None);
+            Ok(nvmlReturn_t::NVML_SUCCESS)
+        })?)
     }
 
     #[since(450)]
