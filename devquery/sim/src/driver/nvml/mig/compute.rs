@@ -95,7 +95,7 @@ fn describe(sim: &Machine, handle: &ComputeHandle) -> Status<nvmlComputeInstance
 }
 
 exports! {
-    #[since(520)]
+    #[since(525)]
     fn nvmlGpuInstanceGetComputeInstancePossiblePlacements(
         sim, handle: InstanceHandle, id: c_uint, places: Array<nvmlComputeInstancePlacement_t>,
         count: Out<c_uint>,
@@ -120,7 +120,7 @@ exports! {
         create(sim, &parent, &profile, |_| true, &created)
     }
 
-    #[since(520)]
+    #[since(525)]
     fn nvmlGpuInstanceCreateComputeInstanceWithPlacement(
         sim, handle: InstanceHandle, id: c_uint, place: In<nvmlComputeInstancePlacement_t>,
         created: Out<ComputeHandle>,
