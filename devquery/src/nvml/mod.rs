@@ -29,6 +29,7 @@ mod device;
 mod ecc;
 mod events;
 mod fabric;
+mod fans;
 pub(crate) mod fields;
 mod filled;
 mod identity;
@@ -56,6 +57,7 @@ use std::sync::Arc;
 pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
 pub use confidential::*;
+pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
@@ -63,6 +65,8 @@ pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
 pub use fabric::*;
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
 pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
@@ -72,8 +76,10 @@ pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
+#[cfg(feature = "nvml-all")]
+pub use power::*;
 pub use processes::{ProcessUtilization, RunningProcess};
-pub use thermal::Threshold;
+pub use thermal::*;
 pub use utilization::{Engine, Utilization};
 pub use xid::Xid;
 

@@ -1,5 +1,6 @@
 //! The description of a host: plain data, which a test may edit before staging it.
 
+mod answer;
 mod attributes;
 mod cpu;
 mod event;
@@ -12,12 +13,14 @@ mod process;
 mod readings;
 mod replicate;
 mod topology;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use answer::Answer;
 pub(crate) use attributes::Attributes;
 pub(crate) use cpu::CpuSet;
 pub use cpu::{Cpu, CpuFamily, NumaNode};
@@ -32,6 +35,7 @@ pub use readings::{
     PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
+pub use tuning::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 
 /// A machine to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +82,13 @@ pub struct Host {
     /// Symbols to leave out of the libraries. A trailing `*` is a wildcard.
     #[serde(default)]
     pub missing_symbols: Vec<String>,
+    /// Whether NVML's functions without a hand-written body answer with a pattern, and all of its
+    /// calls are [recorded](crate::Sim::take_transcript).
+    #[serde(default)]
+    pub patterned: bool,
+    /// Values for NVML to give, by `function.field`. See [`answer`](Self::answer).
+    #[serde(default)]
+    pub answers: BTreeMap<String, Answer>,
 }
 
 /// Where the driver differs from that of a PCI card under Linux.
@@ -254,6 +265,9 @@ impl Host {
             fault
                 .check(self.gpus.len())
                 .with_context(|| format!("fault on {:?}", fault.function))?;
+        }
+        for (key, answer) in self.all_answers() {
+            crate::driver::check_answer(key, answer).with_context(|| format!("answer {key:?}"))?;
         }
         self.missing_symbols.iter().try_for_each(|pattern| crate::driver::check_pattern(pattern))
     }

@@ -1,11 +1,15 @@
 //! `libnvidia-ml`.
 
 mod affinity;
+mod clock_states;
+mod clock_targets;
 mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fans;
 mod fields;
+pub(super) mod generic;
 mod gpm;
 mod handles;
 mod identity;
@@ -29,9 +33,12 @@ pub(super) use lifecycle::State;
 
 pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     affinity::SYMBOLS,
+    clock_states::SYMBOLS,
+    clock_targets::SYMBOLS,
     clocks::SYMBOLS,
     ecc::SYMBOLS,
     events::SYMBOLS,
+    fans::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
