@@ -26,7 +26,8 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result {
-    let arguments = Vec::from_iter(std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()));
+    let arguments =
+        Vec::from_iter(std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()));
     let (index, names) = match &arguments[..] {
         [flag, index, names @ ..] if flag == "--gpu" => {
             (index.parse().map_err(|_| format!("{index:?} is not the index of a GPU"))?, names)
@@ -37,7 +38,11 @@ fn run() -> Result {
         return Err("usage: partition [--gpu INDEX] [PROFILE]...".into());
     }
     let gpu = Nvml::init()?.device(NvmlIndex(index))?;
-    if names.is_empty() { show_profiles(&gpu)? } else { partition(&gpu, names)? }
+    if names.is_empty() {
+        show_profiles(&gpu)?
+    } else {
+        partition(&gpu, names)?
+    }
     for (_, slice) in gpu.mig_devices()? {
         let slice = slice?;
         println!("slice {} {}", slice.mig_profile()?, slice.uuid()?);
@@ -51,9 +56,12 @@ fn show_profiles(gpu: &Device) -> Result {
     for profile in gpu.gpu_instance_profiles()? {
         // Only root is told how many more would fit, and only while MIG is on.
         let room = gpu.gpu_instance_capacity(profile.id).map_or("?".into(), |it| it.to_string());
-        let GpuInstanceProfile { id, name, memory_bytes, multiprocessors, max_instances, .. } = profile;
+        let GpuInstanceProfile { id, name, memory_bytes, multiprocessors, max_instances, .. } =
+            profile;
         let (name, mebibytes) = (name.as_deref().unwrap_or("?"), memory_bytes >> 20);
-        println!("{id:>3}  {name:<12} {mebibytes:>6} {multiprocessors:>4}  {room} of {max_instances}");
+        println!(
+            "{id:>3}  {name:<12} {mebibytes:>6} {multiprocessors:>4}  {room} of {max_instances}"
+        );
     }
     Ok(())
 }
@@ -84,7 +92,8 @@ fn create_all(gpu: &Device, names: &[String]) -> Result {
     let offered = gpu.gpu_instance_profiles()?;
     let mut wanted = Vec::new();
     for name in names {
-        let is_named = |it: &&GpuInstanceProfile| it.name.as_ref() == Some(name) || it.id.to_string() == *name;
+        let is_named =
+            |it: &&GpuInstanceProfile| it.name.as_ref() == Some(name) || it.id.to_string() == *name;
         let profile = offered.iter().find(is_named);
         wanted.push((name, profile.ok_or(format!("the GPU has no profile {name:?}"))?));
     }
@@ -94,7 +103,8 @@ fn create_all(gpu: &Device, names: &[String]) -> Result {
     // On an early return, the owners destroy what has been made so far.
     let mut created = Vec::new();
     for (name, profile) in wanted {
-        created.push(create(gpu, profile).map_err(|error| format!("cannot create {name}: {error}"))?);
+        created
+            .push(create(gpu, profile).map_err(|error| format!("cannot create {name}: {error}"))?);
     }
     for instance in created {
         instance.keep();

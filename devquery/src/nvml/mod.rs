@@ -55,9 +55,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use activity::{Activity, ActivityMonitor};
+pub use clocks::*;
 pub use clocks::{Clock, ClockEvents};
 pub use confidential::*;
-pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;

@@ -97,11 +97,18 @@ impl Mig {
     }
 }
 
+impl GpuInstance {
+    /// The instance with this id and profile.
+    pub fn new(id: u32, profile: &str) -> Self {
+        Self { id, profile: profile.to_owned() }
+    }
+}
+
 impl Slice {
     /// The GPU instance that it is part of.
     pub(crate) fn instance(&self) -> GpuInstance {
         let profile = self.profile.split_once("c.").map_or(&*self.profile, |(_, whole)| whole);
-        GpuInstance { id: self.gpu_instance, profile: profile.to_owned() }
+        GpuInstance::new(self.gpu_instance, profile)
     }
 
     /// How many of its GPU instance's compute slices it takes.

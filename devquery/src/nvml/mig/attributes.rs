@@ -24,8 +24,8 @@ pub struct MigAttributes {
 impl Device {
     /// What a MIG slice is made of. A whole GPU does not say.
     pub fn mig_attributes(&self) -> Result<MigAttributes> {
-        let slice: sys::nvmlDeviceAttributes_t =
-            get!(self, nvmlDeviceGetAttributes_v2()).or_older(|| get!(self, nvmlDeviceGetAttributes()))?;
+        let slice: sys::nvmlDeviceAttributes_t = get!(self, nvmlDeviceGetAttributes_v2())
+            .or_older(|| get!(self, nvmlDeviceGetAttributes()))?;
         // The first version of the struct ends before the shares, and leaves them zero.
         let has_shares = slice.gpuInstanceSliceCount != 0;
         Ok(MigAttributes {

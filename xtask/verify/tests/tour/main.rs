@@ -5,6 +5,9 @@
 #![cfg(target_os = "linux")]
 
 mod example;
+mod fabric;
+mod mig;
+mod partitioning;
 
 use std::fmt::{Debug, Write};
 

@@ -7,6 +7,7 @@ mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fabric;
 mod fans;
 mod fields;
 pub(super) mod generic;
@@ -39,6 +40,7 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     ecc::SYMBOLS,
     events::SYMBOLS,
     fans::SYMBOLS,
+    fabric::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
@@ -46,9 +48,9 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     lifecycle::SYMBOLS,
     memory::SYMBOLS,
     mig::SYMBOLS,
-    mig::compute::SYMBOLS,
-    mig::instances::SYMBOLS,
-    mig::profiles::SYMBOLS,
+    mig::COMPUTE,
+    mig::INSTANCES,
+    mig::PROFILES,
     modes::SYMBOLS,
     nvlink::SYMBOLS,
     pci::SYMBOLS,

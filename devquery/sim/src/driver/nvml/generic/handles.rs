@@ -5,16 +5,11 @@ use std::sync::{Mutex, PoisonError};
 use super::rules::ENTRIES;
 use crate::driver::{
     device::DeviceId,
-    nvml::{prelude::*, registry::Token},
+    nvml::{mig, prelude::*, registry::Token},
 };
 
 /// The kinds whose objects have no state, with their names in a transcript. Each has [`ENTRIES`].
-const STATELESS: [(&str, &str); 4] = [
-    ("Unit", "unit"),
-    ("GpuInstance", "gi"),
-    ("ComputeInstance", "ci"),
-    ("SystemEventSet", "systemset"),
-];
+const STATELESS: [(&str, &str); 2] = [("Unit", "unit"), ("SystemEventSet", "systemset")];
 
 /// The other handles that a process has used, by kind, in the order of their first use.
 #[derive(Default)]
@@ -37,12 +32,13 @@ pub(super) fn check(sim: &Machine, kind: &str, word: u64) -> Status {
     match kind {
         "Device" => Handle(word as usize).gpu_or_slice(sim).map(drop),
         "EventSet" => sim.nvml.sets.with(Token(word as usize), |_| ()),
+        "GpuInstance" => mig::handles::InstanceHandle(word as usize).check(sim),
         "GpmSample" => sim.nvml.samples.with(Token(word as usize), |_| ()),
         _ => stateless_name(sim, kind, word).map(drop).ok_or(Refusal::Invalid),
     }
 }
 
-/// A name that is the same in every run: `gpu0`, `gpu2/mig1`, `unit0` or `eventset0`.
+/// A name that is the same in every run: `gpu0`, `gpu2/mig1`, `gpu2/gi1`, `unit0` or `eventset0`.
 pub(super) fn name(sim: &Machine, kind: &'static str, word: u64) -> String {
     if word == 0 {
         return "null".to_owned();
@@ -54,7 +50,8 @@ pub(super) fn name(sim: &Machine, kind: &'static str, word: u64) -> String {
             None => "foreign".to_owned(),
         };
     }
-    stateless_name(sim, kind, word).unwrap_or_else(|| {
+    let name = mig::handles::name(sim, word as usize).or_else(|| stateless_name(sim, kind, word));
+    name.unwrap_or_else(|| {
         let mut seen = sim.nvml.handle_names.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !seen.contains(&(kind, word)) {
             seen.push((kind, word));

@@ -58,7 +58,13 @@ fn create(
 }
 
 /// The same instance gets the same UUID each time, as it can on a real GPU.
-fn new_slice(parent: &Instance, profile: &ComputeProfile, start: u32, index: u32, id: u32) -> Slice {
+fn new_slice(
+    parent: &Instance,
+    profile: &ComputeProfile,
+    start: u32,
+    index: u32,
+    id: u32,
+) -> Slice {
     let whole = &parent.profile;
     let mark = u32::from_be_bytes([whole.id, parent.id, profile.id + 1, id].map(|it| it as u8));
     let uuid = u128::from_be_bytes(parent.gpu.uuid) ^ u128::from(mark) << 96;

@@ -41,7 +41,7 @@ fn create(
         let mig = supported(gpu.mig.as_mut())?;
         let id = profile.free_ids(mig).into_iter().rfind(is_wanted);
         let id = id.ok_or(nvmlReturn_t::NVML_ERROR_INSUFFICIENT_RESOURCES)?;
-        mig.empty_instances.push(GpuInstance { id, profile: profile.name.to_owned() });
+        mig.empty_instances.push(GpuInstance::new(id, profile.name));
         Ok(id)
     })?;
     created.write(InstanceHandle::of(sim, gpu, id))

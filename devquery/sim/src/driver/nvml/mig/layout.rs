@@ -67,10 +67,25 @@ pub(super) fn profiles(gpu: &Gpu) -> impl Iterator<Item = Profile> + use<> {
         (8, _) => &A100,
         _ => &H100,
     };
-    SHAPES.into_iter().zip(model).map(|([kind, id, slices, size, most], &(name, mebibytes, engines))| {
-        let [multiprocessors, copy_engines, decoders, jpeg, optical_flow] = engines;
-        Profile { kind, id, slices, size, most, name, mebibytes, multiprocessors, copy_engines, decoders, jpeg, optical_flow }
-    })
+    SHAPES.into_iter().zip(model).map(
+        |([kind, id, slices, size, most], &(name, mebibytes, engines))| {
+            let [multiprocessors, copy_engines, decoders, jpeg, optical_flow] = engines;
+            Profile {
+                kind,
+                id,
+                slices,
+                size,
+                most,
+                name,
+                mebibytes,
+                multiprocessors,
+                copy_engines,
+                decoders,
+                jpeg,
+                optical_flow,
+            }
+        },
+    )
 }
 
 /// The memory slices of the GPU instance with this id. Ids number a binary tree: 0 is the whole, 1
@@ -101,7 +116,8 @@ impl Profile {
         if instances.iter().filter(|it| it.profile == self.name).count() >= self.most as usize {
             return Vec::new();
         }
-        let is_free = |&id: &u32| !instances.iter().any(|it| overlap(&place_of(it.id), &place_of(id)));
+        let is_free =
+            |&id: &u32| !instances.iter().any(|it| overlap(&place_of(it.id), &place_of(id)));
         self.ids().filter(is_free).collect()
     }
 }
@@ -128,7 +144,10 @@ impl ComputeProfile {
         };
         let (name, multiprocessors) = match slices == whole.slices {
             true => (whole.name.to_owned(), whole.multiprocessors),
-            false => (format!("{slices}c.{}", whole.name), slices * profiles(gpu).next()?.multiprocessors),
+            false => (
+                format!("{slices}c.{}", whole.name),
+                slices * profiles(gpu).next()?.multiprocessors,
+            ),
         };
         let most = whole.slices / slices;
         (most > 0).then_some(Self { id: kind, slices, most, name, multiprocessors })

@@ -1,13 +1,17 @@
 //! Multi-instance GPU.
 
-pub(super) mod compute;
+mod compute;
 pub(super) mod handles;
-pub(super) mod instances;
+mod instances;
 mod layout;
-pub(super) mod profiles;
+mod profiles;
 
 use super::prelude::*;
-use crate::{Mig, Slice};
+use crate::{Mig, Slice, driver::symbol::Symbol};
+
+pub(super) const COMPUTE: &[Symbol] = compute::SYMBOLS;
+pub(super) const INSTANCES: &[Symbol] = instances::SYMBOLS;
+pub(super) const PROFILES: &[Symbol] = profiles::SYMBOLS;
 
 fn slice(sim: &Machine, handle: Handle) -> Status<&'static Slice> {
     supported(handle.gpu_or_slice(sim)?.slice)

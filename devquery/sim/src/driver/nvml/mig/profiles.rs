@@ -23,12 +23,19 @@ fn of_kind(gpu: &Device, kind: u32) -> Status<Profile> {
 }
 
 /// A compute instance's profile, and that of its GPU instance.
-pub(super) fn compute(sim: &Machine, handle: &InstanceHandle, kind: u32) -> Status<(ComputeProfile, Profile)> {
+pub(super) fn compute(
+    sim: &Machine,
+    handle: &InstanceHandle,
+    kind: u32,
+) -> Status<(ComputeProfile, Profile)> {
     let instance = handle.get(sim)?;
     if kind >= NVML_COMPUTE_INSTANCE_PROFILE_COUNT {
         return Err(Refusal::Invalid);
     }
-    Ok((supported(ComputeProfile::of(instance.gpu.gpu, &instance.profile, kind))?, instance.profile))
+    Ok((
+        supported(ComputeProfile::of(instance.gpu.gpu, &instance.profile, kind))?,
+        instance.profile,
+    ))
 }
 
 fn check_engines(kind: u32) -> Status {
@@ -81,7 +88,8 @@ fn describe(
     let name = chars(format_args!("MIG {}", profile.name));
     let version = info.version()?;
     if version == nvmlGpuInstanceProfileInfo_v3 && sim.branch() >= VERSION_3 {
-        let answer = gpu_info!(nvmlGpuInstanceProfileInfo_v3_t, profile, version: version, name: name);
+        let answer =
+            gpu_info!(nvmlGpuInstanceProfileInfo_v3_t, profile, version: version, name: name);
         return info.cast().update(version, |_| Ok(answer));
     }
     let answer = gpu_info!(nvmlGpuInstanceProfileInfo_v2_t, profile, version: version, name: name);
