@@ -24,7 +24,7 @@ mod transcript;
 
 pub use host::{
     Activity, Answer, Bar1, ClockEvents, Clocks, Counter, Cpu, CpuFamily, Driver, Ecc, Engines,
-    ErrorCounts, Event, Fabric, Fault, FieldQuirks, Gpu, Host, Memory, Mig, NumaNode, NvLink,
+    ErrorCounts, Event, Fabric, Fault, FieldQuirks, Gpu, GpuInstance, Host, Memory, Mig, NumaNode, NvLink,
     NvLinkCounters, PciDevice, Pcie, PcieLink, Platform, Power, Presence, Process, ProcessKind,
     Remote, Repairs, Slice, Thermal, Thresholds, Utilization,
 };

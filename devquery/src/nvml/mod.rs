@@ -29,6 +29,7 @@ mod affinity;
 #[cfg(feature = "nvml-all")]
 mod c_text;
 mod clocks;
+mod confidential;
 #[cfg(feature = "control")]
 mod control;
 mod device;
@@ -36,8 +37,10 @@ mod device;
 mod drain;
 mod ecc;
 mod events;
+mod fabric;
 mod fans;
 pub(crate) mod fields;
+mod filled;
 mod identity;
 #[cfg(feature = "nvml-all")]
 mod init_flags;
@@ -49,6 +52,7 @@ mod mig;
 mod modes;
 pub(crate) mod nvlink;
 mod nvlink_counters;
+mod older;
 mod pcie;
 mod power;
 #[cfg(feature = "nvml-all")]
@@ -84,6 +88,8 @@ pub use accounting::*;
 pub use activity::*;
 pub use clocks::{Clock, ClockEvents};
 pub use clocks::*;
+pub use clocks::{Clock, ClockEvents};
+pub use confidential::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
@@ -92,6 +98,7 @@ pub(crate) use device::supported;
 pub use drain::*;
 pub use ecc::*;
 pub use events::{Event, EventKind, Events};
+pub use fabric::*;
 #[cfg(feature = "nvml-all")]
 pub use identity::*;
 #[cfg(feature = "nvml-all")]
@@ -118,7 +125,11 @@ pub use events::*;
 #[cfg(feature = "nvml-all")]
 pub use fields::{FieldRequest, FieldValue};
 pub use memory::Memory;
-pub use modes::{FabricState, Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use mig::*;
+pub use modes::{Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;

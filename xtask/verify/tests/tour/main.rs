@@ -8,6 +8,9 @@ mod board;
 mod example;
 mod tuning;
 mod telemetry;
+mod fabric;
+mod mig;
+mod partitioning;
 
 use std::fmt::{Debug, Write};
 

@@ -7,6 +7,7 @@ mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fabric;
 mod fans;
 mod fields;
 pub(super) mod generic;
@@ -40,6 +41,7 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     ecc::SYMBOLS,
     events::SYMBOLS,
     fans::SYMBOLS,
+    fabric::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
@@ -47,6 +49,9 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     lifecycle::SYMBOLS,
     memory::SYMBOLS,
     mig::SYMBOLS,
+    mig::COMPUTE,
+    mig::INSTANCES,
+    mig::PROFILES,
     modes::SYMBOLS,
     nvlink::SYMBOLS,
     pci::SYMBOLS,
