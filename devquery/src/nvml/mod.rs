@@ -31,6 +31,7 @@ mod ecc;
 mod events;
 pub(crate) mod fields;
 mod identity;
+mod license;
 mod list;
 mod memory;
 mod mig;
@@ -48,6 +49,8 @@ mod topology;
 mod utilization;
 #[cfg(feature = "nvml-all")]
 mod value;
+#[cfg(feature = "nvml-all")]
+pub mod vgpu;
 #[cfg(feature = "nvml-all")]
 mod video;
 mod xid;
@@ -67,6 +70,7 @@ pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
