@@ -63,7 +63,8 @@ pub struct LicensableFeature {
 const MAX_FEATURES: usize = sys::NVML_GRID_LICENSE_FEATURE_MAX_COUNT as usize;
 const TEXT_SIZE: usize = sys::NVML_GRID_LICENSE_BUFFER_SIZE as usize;
 
-/// What `_v3` writes. Today's header declares it with the struct of `_v4`, whose entries are longer.
+/// What `_v3` writes, as the header of CUDA 11.2 has it. Newer headers declare that function with
+/// the struct of `_v4`, whose entries are longer.
 #[repr(C)]
 struct FeaturesV3 {
     is_supported: i32,

@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod example;
+mod vgpu;
 
 use std::fmt::{Debug, Write};
 
