@@ -24,12 +24,16 @@ mod accounting;
 mod activity;
 mod affinity;
 mod clocks;
+mod confidential;
 #[cfg(feature = "control")]
 mod control;
 mod device;
 mod ecc;
 mod events;
+mod fabric;
+mod fans;
 pub(crate) mod fields;
+mod filled;
 mod identity;
 mod license;
 mod list;
@@ -38,6 +42,7 @@ mod mig;
 mod modes;
 pub(crate) mod nvlink;
 mod nvlink_counters;
+mod older;
 mod pcie;
 mod power;
 pub(crate) mod processes;
@@ -64,6 +69,8 @@ use std::sync::Arc;
 pub use accounting::*;
 pub use activity::{Activity, ActivityMonitor};
 pub use clocks::{Clock, ClockEvents};
+pub use confidential::*;
+pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
@@ -71,17 +78,25 @@ pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
 pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
+pub use fabric::*;
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
 pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
-pub use modes::{FabricState, Toggle, Virtualization};
+pub use modes::{Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
 pub use pcie::PciIds;
+#[cfg(feature = "nvml-all")]
+pub use power::*;
 pub use processes::{ProcessUtilization, RunningProcess};
 #[cfg(feature = "nvml-all")]
 pub use samples::*;
 pub use thermal::Threshold;
+pub use thermal::*;
 pub use utilization::{Engine, Utilization};
 #[cfg(feature = "nvml-all")]
 pub use value::TypedValue;

@@ -13,6 +13,7 @@ mod process;
 mod readings;
 mod replicate;
 mod topology;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -27,13 +28,14 @@ pub use event::Event;
 pub use fault::Fault;
 pub use gpu::{Clocks, Gpu, Memory, Utilization};
 pub(crate) use identity::{PciAddress, parse_uuid};
-pub use mig::{Mig, Slice};
+pub use mig::{GpuInstance, Mig, Slice};
 pub use process::{Presence, Process, ProcessKind};
 pub use readings::{
     Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, NvLinkCounters, Pcie,
     PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
+pub use tuning::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 
 /// A machine to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

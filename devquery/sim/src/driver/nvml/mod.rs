@@ -1,10 +1,13 @@
 //! `libnvidia-ml`.
 
 mod affinity;
+mod clock_states;
+mod clock_targets;
 mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fans;
 mod fields;
 pub(super) mod generic;
 mod gpm;
@@ -30,9 +33,12 @@ pub(super) use lifecycle::State;
 
 pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     affinity::SYMBOLS,
+    clock_states::SYMBOLS,
+    clock_targets::SYMBOLS,
     clocks::SYMBOLS,
     ecc::SYMBOLS,
     events::SYMBOLS,
+    fans::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
@@ -40,6 +46,9 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     lifecycle::SYMBOLS,
     memory::SYMBOLS,
     mig::SYMBOLS,
+    mig::compute::SYMBOLS,
+    mig::instances::SYMBOLS,
+    mig::profiles::SYMBOLS,
     modes::SYMBOLS,
     nvlink::SYMBOLS,
     pci::SYMBOLS,
