@@ -32,7 +32,9 @@ pub fn getters(tour: &mut Tour<'_>, gpu: &Device) {
         visit!(tour, nvml.vgpu_compatibility(&needs, &offers));
     }
 
-    if let Some(gpu_instance) = first(gpu.gpu_instances().ok()) {
+    if gpu.mig_mode().is_ok_and(|mode| mode.current)
+        && let Some(gpu_instance) = first(gpu.gpu_instances().ok())
+    {
         gpu_instance_getters(tour, &gpu_instance, &vgpu_type);
     }
 }
@@ -103,7 +105,8 @@ fn instance_getters(tour: &mut Tour<'_>, vgpu: &VgpuInstance) {
     visit!(tour, vgpu.accounting_stats(pid));
 }
 
-fn gpu_instance_getters(tour: &mut Tour<'_>, gpu_instance: &GpuInstance, vgpu_type: &VgpuType) {
+/// Visits the getters of a GPU instance, which [`getters`] reaches only where MIG is on.
+pub fn gpu_instance_getters(tour: &mut Tour<'_>, gpu_instance: &GpuInstance, vgpu_type: &VgpuType) {
     visit!(tour, gpu_instance.creatable_vgpu_types());
     visit!(tour, gpu_instance.active_vgpus());
     visit!(tour, gpu_instance.vgpu_heterogeneous_mode());

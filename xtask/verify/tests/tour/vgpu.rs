@@ -4,6 +4,7 @@ mod values;
 
 use std::time::{Duration, SystemTime};
 
+use devquery::NvmlIndex;
 use devquery::nvml::vgpu::{
     DeviceCapability, PlacementMode, SchedulerEngine, SchedulerPolicy, TimeSlice,
 };
@@ -25,6 +26,9 @@ fn host() -> Host {
             "GRID-Virtual-PC,2.0;GRID-Virtual-WS,2.0",
         )
         .answer("nvmlVgpuInstanceGetLicenseInfo_v2.currentState", 5)
+        .answer("nvmlDeviceGetGridLicensableFeatures_v4.gridLicensableFeatures[1].featureState", 0)
+        .answer("nvmlGetVgpuCompatibility.vgpuVmCompatibility", 3)
+        .answer("nvmlDeviceGetVgpuMetadata.pgpuVirtualizationCaps", 2)
         .answer("nvmlDeviceGetVgpuSchedulerState_v2.schedulerPolicy", 2);
     let host = expiring(host, "nvmlVgpuInstanceGetLicenseInfo_v2", [2024, 12, 14, 17, 16, 31]);
     expiring(host, "nvmlDeviceGetGridLicensableFeatures_v4", [2023, 5, 17, 13, 14, 18])
@@ -54,13 +58,21 @@ fn old_host() -> Host {
     missing.into_iter().fold(Host::patterned(), Host::without_symbol)
 }
 
+/// The GPU instance of the host's third GPU.
 fn gpu_instance(gpu: &Device) -> GpuInstance {
-    gpu.gpu_instance(0).unwrap()
+    gpu.nvml().device(NvmlIndex(2)).unwrap().gpu_instance(2).unwrap()
 }
 
 #[test]
 fn getters() {
     crate::snapshot("vgpu_getters", host(), tour::vgpu::getters);
+}
+
+#[test]
+fn getters_of_a_gpu_instance() {
+    crate::snapshot("vgpu_gpu_instance", host(), |tour, gpu| {
+        tour::vgpu::gpu_instance_getters(tour, &gpu_instance(gpu), &gpu.nvml().vgpu_type(7));
+    });
 }
 
 #[test]
