@@ -68,9 +68,9 @@ use std::sync::Arc;
 #[cfg(feature = "nvml-all")]
 pub use accounting::*;
 pub use activity::{Activity, ActivityMonitor};
+pub use clocks::*;
 pub use clocks::{Clock, ClockEvents};
 pub use confidential::*;
-pub use clocks::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;

@@ -6,6 +6,9 @@
 
 mod example;
 mod vgpu;
+mod fabric;
+mod mig;
+mod partitioning;
 
 use std::fmt::{Debug, Write};
 
