@@ -44,6 +44,7 @@ mod filled;
 mod identity;
 #[cfg(feature = "nvml-all")]
 mod init_flags;
+mod license;
 mod list;
 #[cfg(feature = "nvml-all")]
 mod lookup;
@@ -72,6 +73,8 @@ mod units;
 mod utilization;
 mod value;
 #[cfg(feature = "nvml-all")]
+pub mod vgpu;
+#[cfg(feature = "nvml-all")]
 mod video;
 mod xid;
 
@@ -98,6 +101,7 @@ pub(crate) use device::supported;
 pub use drain::*;
 pub use ecc::*;
 pub use events::{Event, EventKind, Events};
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use fabric::*;
 #[cfg(feature = "nvml-all")]
 pub use identity::*;

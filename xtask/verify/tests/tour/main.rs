@@ -8,6 +8,7 @@ mod board;
 mod example;
 mod tuning;
 mod telemetry;
+mod vgpu;
 mod fabric;
 mod mig;
 mod partitioning;
