@@ -83,15 +83,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use activity::{Activity, ActivityMonitor};
-#[cfg(feature = "nvml-all")]
-pub use affinity::*;
 #[cfg(feature = "nvml-all")]
 pub use accounting::*;
 pub use activity::*;
-pub use clocks::{Clock, ClockEvents};
+#[cfg(feature = "nvml-all")]
+pub use affinity::*;
 pub use clocks::*;
-pub use clocks::{Clock, ClockEvents};
 pub use confidential::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
@@ -100,53 +97,43 @@ pub(crate) use device::supported;
 #[cfg(feature = "control")]
 pub use drain::*;
 pub use ecc::*;
-pub use events::{Event, EventKind, Events};
-pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
+pub use events::*;
 pub use fabric::*;
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
+#[cfg(feature = "nvml-all")]
+pub use fields::{FieldRequest, FieldValue};
 #[cfg(feature = "nvml-all")]
 pub use identity::*;
 #[cfg(feature = "nvml-all")]
 pub use init_flags::InitFlags;
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use memory::*;
-pub use modes::*;
-pub use nvlink_counters::NvlinkErrorKind;
-pub use nvml_sys as sys;
-pub use pcie::*;
-#[cfg(feature = "nvml-all")]
-pub use prm::*;
-pub use processes::{ProcessUtilization, RunningProcess};
-#[cfg(feature = "control")]
-pub use rusd::RusdGroups;
-#[cfg(feature = "nvml-all")]
-pub use system::*;
-pub use thermal::Threshold;
-pub use topology::*;
-#[cfg(feature = "nvml-all")]
-pub use units::*;
-pub use fans::*;
-pub use ecc::{EccErrorKind, RemappedRows};
-pub use events::*;
-#[cfg(feature = "nvml-all")]
-pub use fields::{FieldRequest, FieldValue};
-pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
-pub use modes::{Toggle, Virtualization};
+pub use modes::*;
 #[cfg(feature = "nvml-all")]
 pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
-pub use pcie::PciIds;
+pub use pcie::*;
 #[cfg(feature = "nvml-all")]
 pub use power::*;
-pub use processes::{ProcessUtilization, RunningProcess};
-pub use thermal::*;
-pub use utilization::{Engine, Utilization};
+#[cfg(feature = "nvml-all")]
+pub use prm::*;
+#[cfg(feature = "nvml-all")]
 pub use processes::{ProcessEntry, ProcessUtilizationSample};
 pub use processes::{ProcessUtilization, RunningProcess};
+#[cfg(feature = "control")]
+pub use rusd::RusdGroups;
 #[cfg(feature = "nvml-all")]
 pub use samples::*;
-pub use thermal::Threshold;
+#[cfg(feature = "nvml-all")]
+pub use system::*;
+pub use thermal::*;
+pub use topology::*;
+#[cfg(feature = "nvml-all")]
+pub use units::*;
 pub use utilization::*;
 #[cfg(feature = "nvml-all")]
 pub use value::TypedValue;
