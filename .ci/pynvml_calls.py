@@ -53,10 +53,9 @@ def handle(name: str) -> Any:
         case "unit":
             return nv.nvmlUnitGetHandleByIndex(number)
         case "gi":
-            return instances(nv.nvmlDeviceGetGpuInstances, handle("gpu0"), "GpuInstance")[number]
+            return nv.nvmlDeviceGetGpuInstanceById(handle(parent), number)
         case "ci":
-            function = nv.nvmlGpuInstanceGetComputeInstances
-            return instances(function, handle("gi0"), "ComputeInstance")[number]
+            return nv.nvmlGpuInstanceGetComputeInstanceById(handle(parent), number)
         case "eventset":
             return nv.nvmlEventSetCreate()
         case "gpmsample":
@@ -69,13 +68,6 @@ def handle(name: str) -> Any:
             create = nv._nvmlGetFunctionPointer("nvmlSystemEventSetCreate")
             nv._nvmlCheckReturn(create(ctypes.byref(request)))
             return request.set
-
-
-def instances(function: Any, owner: Any, kind: str, profile: int = 0) -> list[Any]:
-    """One of the lists for which the caller brings the array."""
-    entries, count = (getattr(nv, f"c_nvml{kind}_t") * ROOM)(), ctypes.c_uint(ROOM)
-    function(owner, profile, entries, ctypes.byref(count))
-    return list(entries[: count.value])
 
 
 def argument(value: Any) -> Any:
@@ -153,7 +145,14 @@ def request(call: Call, parameter: str, c_type: str) -> Any:
 
 
 def listed(kind: str) -> Callable[[Any, dict[str, Any]], Any]:
-    return lambda function, sent: instances(function, first(sent), kind, sent["profileId"])
+    """For the lists to which the caller brings the array."""
+
+    def call(function: Any, sent: dict[str, Any]) -> Any:
+        entries, count = (getattr(nv, f"c_nvml{kind}_t") * ROOM)(), ctypes.c_uint(ROOM)
+        function(first(sent), sent["profileId"], entries, ctypes.byref(count))
+        return [count, entries[: count.value]]
+
+    return call
 
 
 def first(sent: dict[str, Any]) -> Any:
@@ -193,6 +192,10 @@ IRREGULAR: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "nvmlDeviceGetRetiredPages_v2": retired_pages,
     "nvmlDeviceGetRunningProcessDetailList": lambda f, s: f(
         first(s), nv.nvmlProcessDetailList_v1, s.get("mode", 0)
+    ),
+    # It returns the states without the marks that fill the rest of the array.
+    "nvmlDeviceGetSupportedPerformanceStates": lambda f, s: (
+        f(first(s)) + [nv.NVML_PSTATE_UNKNOWN] * nv.NVML_MAX_GPU_PERF_PSTATES
     ),
     "nvmlDeviceGetVgpuTypeCreatablePlacements": lambda f, s: f(
         first(s), s["vgpuTypeId"], version_of(s)

@@ -28,6 +28,7 @@ INPUTS: dict[str, dict[str, object]] = {
 
 # Outputs that it does not return.
 DROPPED: dict[str, list[str]] = {
+    "nvmlDeviceClearFieldValues": ["nvmlReturn"],
     "nvmlDeviceGetThermalSettings": ["count"],
     "nvmlDeviceGetVgpuInstancesUtilizationInfo": ["sampleValType"],
     "nvmlDeviceGetVgpuUtilization": ["sampleValType"],

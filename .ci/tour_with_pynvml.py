@@ -114,17 +114,27 @@ def compare(ours: Call) -> list[Pair]:
     return [("code", ours.code, theirs.code), *sent, *outputs(theirs, results)]
 
 
+def in_mig_mode(call: Call) -> Call:
+    """The same call about GPU 2, which the tour of MIG has put first."""
+    texts = {name: it for name, it in call.sent.items() if isinstance(it, str)}
+    moved = {name: text.replace("gpu0", "gpu2") for name, text in texts.items()}
+    return replace(call, sent=call.sent | moved)
+
+
 def main() -> int:
     warnings.simplefilter("ignore", DeprecationWarning)
     nv.nvmlInit()
     shared = {name for name in PARAMETERS if function_for(name)}
     tour = [call for call in transcript.of_the_tour() if call.function in shared]
-    compared, values, differences = set(), 0, []
+    # A call that the tour makes twice counts once.
+    results: dict[tuple[str, str], list[Pair]] = {}
+    differences = []
     for call in tour:
-        if call.function not in LEFT_OUT and (pairs := compare(call)):
-            compared.add(call.function)
-            values += len(pairs) - 1
+        if call.function not in LEFT_OUT and (pairs := compare(call) or compare(in_mig_mode(call))):
+            results[call.function, repr(call.sent)] = pairs
             differences += [(call.function, *pair) for pair in pairs if pair[1] != pair[2]]
+    compared = {function for function, _ in results}
+    values = sum(len(pairs) - 1 for pairs in results.values())
     for function, what, ours, theirs in differences:
         print(f"{function}, {what}: devquery has {ours!r}, pynvml {theirs!r}", file=sys.stderr)
 

@@ -47,10 +47,10 @@ def parse(text: str) -> list[Call]:
 
 
 def of_the_tour() -> list[Call]:
-    """Each call that one of devquery's wrappers made with success, once."""
-    snapshots = sorted((ROOT / "xtask/verify/tests/tour").rglob("*.snap"))
-    calls = [call for path in snapshots for call in parse(path.read_text())]
-    return list({repr((it.function, it.sent)): it for it in calls if it.code == "SUCCESS"}.values())
+    """The calls that devquery's wrappers made with success. Those that change the host are last."""
+    snapshots = (ROOT / "xtask/verify/tests/tour/snapshots").glob("*.snap")
+    in_order = sorted(snapshots, key=lambda path: ("setters" in path.name, path))
+    return [call for path in in_order for call in parse(path.read_text()) if call.code == "SUCCESS"]
 
 
 def take() -> list[Call]:

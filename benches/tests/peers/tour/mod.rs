@@ -10,9 +10,10 @@ mod system;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
+    path::Path,
 };
 
-use devquery_sim::{Call, Host};
+use devquery_sim::{Call, Host, Sim};
 use nvml_wrapper::Nvml;
 
 const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../xtask/verify/tests/tour/snapshots");
@@ -22,16 +23,11 @@ fn arguments(call: &Call) -> Vec<(String, String)> {
     call.sent.iter().filter(|(name, _)| !name.starts_with('#')).cloned().collect()
 }
 
-/// Each call that one of devquery's wrappers made with success, once.
-fn calls_of_the_tour() -> Vec<Call> {
-    let mut calls = BTreeMap::new();
-    for entry in fs::read_dir(SNAPSHOTS).unwrap() {
-        let text = fs::read_to_string(entry.unwrap().path()).unwrap();
-        let lines = text.lines().filter_map(|line| line.trim_start().parse::<Call>().ok());
-        let successes = lines.filter(|call| call.code == 0);
-        calls.extend(successes.map(|call| ((call.function.clone(), arguments(&call)), call)));
-    }
-    calls.into_values().collect()
+/// The calls of one snapshot that succeeded.
+fn calls_in(snapshot: &Path) -> Vec<Call> {
+    let text = fs::read_to_string(snapshot).unwrap();
+    let calls = text.lines().filter_map(|line| line.trim_start().parse::<Call>().ok());
+    calls.filter(|call| call.code == 0).collect()
 }
 
 /// The numbers and texts that `Debug` shows, each with the field that it follows.
@@ -65,35 +61,58 @@ fn was_written(field: &str, value: &str, calls: &[Call]) -> bool {
     })
 }
 
+#[derive(Default)]
+struct Comparison {
+    /// The functions that both the tour and the tables have.
+    shared: BTreeSet<String>,
+    /// The number of values compared, by function and arguments.
+    values: BTreeMap<(String, Vec<(String, String)>), usize>,
+    differences: Vec<String>,
+}
+
+impl Comparison {
+    fn repeat(&mut self, sim: &Sim, nvml: &Nvml, ours: &Call) {
+        let function = &ours.function;
+        let result = calls::repeat(nvml, ours);
+        let mut theirs = sim.take_transcript();
+        theirs.retain(|call| call.function == *function);
+        let Some(result) = result.transpose() else { return };
+        self.shared.insert(function.clone());
+        // It has no name for some arguments and results, and some calls needed another host.
+        let Ok(result) = result.inspect_err(|error| println!("{ours}: {error}")) else { return };
+
+        let sent = theirs.last().map(arguments);
+        if sent != Some(arguments(ours)) {
+            self.differences.push(format!("{ours}: it sent {sent:?}"));
+        }
+        let returned = values_in(&result);
+        for (field, value) in returned.iter().filter(|it| !was_written(&it.0, &it.1, &theirs)) {
+            self.differences.push(format!("{function}: it returned {field} {value} in {result}"));
+        }
+        let count = arguments(ours).len() + returned.len();
+        self.values.insert((function.clone(), arguments(ours)), count);
+    }
+}
+
 #[test]
 fn nvml_wrapper_makes_the_calls_of_the_tour() {
-    let sim = Host::patterned().stage();
-    let nvml = Nvml::builder().lib_path(sim.nvml_path().as_os_str()).init().unwrap();
-    let (mut compared, mut values, mut differences) = (BTreeSet::new(), 0, Vec::new());
-    let mut visited = BTreeSet::new();
-    for ours in calls_of_the_tour() {
-        let function = ours.function.clone();
-        let result = calls::repeat(&nvml, &ours);
-        let made = sim.take_transcript();
-        let Some(result) = result.transpose() else { continue };
-        visited.insert(function.clone());
-        // It has no name for some arguments, and some calls needed another host.
-        let Ok(result) = result.inspect_err(|error| eprintln!("{ours}: {error}")) else { continue };
-        let theirs = made.iter().rfind(|call| call.function == function).map(arguments);
-        if theirs != Some(arguments(&ours)) {
-            differences.push(format!("{ours}: it sent {theirs:?}"));
+    let mut comparison = Comparison::default();
+    for entry in fs::read_dir(SNAPSHOTS).unwrap() {
+        let snapshot = entry.unwrap().path();
+        let mut host = Host::patterned();
+        // The tour of MIG puts the GPU in that mode first.
+        if snapshot.ends_with("mig.snap") {
+            host.gpus.swap(0, 2);
         }
-        let own = Vec::from_iter(made.into_iter().filter(|call| call.function == function));
-        let returned = values_in(&result);
-        for (field, value) in returned.iter().filter(|it| !was_written(&it.0, &it.1, &own)) {
-            differences.push(format!("{function}: it returned {field} {value} in {result}"));
-        }
-        values += arguments(&ours).len() + returned.len();
-        compared.insert(function);
+        let sim = host.stage();
+        let nvml = Nvml::builder().lib_path(sim.nvml_path().as_os_str()).init().unwrap();
+        calls_in(&snapshot).iter().for_each(|call| comparison.repeat(&sim, &nvml, call));
     }
-    differences.extend(visited.difference(&compared).map(|it| format!("{it}: never repeated")));
-    eprintln!("compared: {compared:?}");
+    let Comparison { shared, values, mut differences } = comparison;
+    let compared = BTreeSet::from_iter(values.keys().map(|(function, _)| function.clone()));
+    differences.extend(shared.difference(&compared).map(|it| format!("{it}: never repeated")));
+    println!("compared: {compared:?}");
+    println!("{} functions, {} values", compared.len(), values.values().sum::<usize>());
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    eprintln!("nvml-wrapper on the tour: {} functions, {values} values", compared.len());
     assert!(compared.len() >= 1, "only {} functions were compared", compared.len());
 }
