@@ -2,7 +2,7 @@
 
 use super::held::Held;
 use super::offers::compute_profiles;
-use super::{GpuInstance, MigInstanceInfo, MigPlacement};
+use super::{GpuInstance, MigPlacement};
 use crate::base::Result;
 use crate::base::error::OrOlder;
 use crate::nvml::shapes::Handle;
@@ -19,6 +19,18 @@ pub struct ComputeInstance {
     pub(super) parent: GpuInstance,
 }
 
+/// What a compute instance is, and where it lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ComputeInstanceInfo {
+    /// Its number within its GPU instance, which may be given out again once it is destroyed.
+    pub id: u32,
+    /// The `id` of its profile.
+    pub profile_id: u32,
+    /// Its place among its GPU instance's compute slices. The earliest drivers do not say.
+    pub placement: Option<MigPlacement>,
+}
+
 impl GpuInstance {
     /// The compute instances of every profile. It needs root.
     #[doc(alias = "nvmlGpuInstanceGetComputeInstances")]
@@ -27,7 +39,7 @@ impl GpuInstance {
         Ok(held.into_iter().map(|held| ComputeInstance { held, parent: self.clone() }).collect())
     }
 
-    /// The compute instance with this [`id`](MigInstanceInfo::id). It needs root.
+    /// The compute instance with this [`id`](ComputeInstanceInfo::id). It needs root.
     pub fn compute_instance(&self, id: u32) -> Result<ComputeInstance> {
         let find = || get!(self, nvmlGpuInstanceGetComputeInstanceById(id));
         Ok(ComputeInstance { held: Held::one(self.device(), find)?, parent: self.clone() })
@@ -62,13 +74,14 @@ impl ComputeInstance {
         self.held.raw()
     }
 
-    /// Its number, its profile and its place among its GPU instance's compute slices. The place has
-    /// a size of zero on the earliest drivers, which do not report it.
-    pub fn info(&self) -> Result<MigInstanceInfo> {
+    /// Its number, its profile and its place.
+    pub fn info(&self) -> Result<ComputeInstanceInfo> {
         let info: sys::nvmlComputeInstanceInfo_t = get!(self, nvmlComputeInstanceGetInfo_v2())
             .or_older(|| get!(self, nvmlComputeInstanceGetInfo()))?;
         let placement = MigPlacement { start: info.placement.start, size: info.placement.size };
-        Ok(MigInstanceInfo { id: info.id, profile_id: info.profileId, placement })
+        // The first version of the struct ends before the placement, and leaves it zero.
+        let placement = (placement.size != 0).then_some(placement);
+        Ok(ComputeInstanceInfo { id: info.id, profile_id: info.profileId, placement })
     }
 }
 

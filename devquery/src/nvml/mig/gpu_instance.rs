@@ -15,15 +15,15 @@ pub struct GpuInstance {
     pub(super) device: Device,
 }
 
-/// What a GPU instance or a compute instance is, and where it lies.
+/// What a GPU instance is, and where it lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct MigInstanceInfo {
-    /// Its number within its parent, which may be given out again once it is destroyed.
+pub struct GpuInstanceInfo {
+    /// Its number within its GPU, which may be given out again once it is destroyed.
     pub id: u32,
     /// The `id` of its profile.
     pub profile_id: u32,
-    /// Its place in its parent.
+    /// Its place in the GPU's memory.
     pub placement: MigPlacement,
 }
 
@@ -57,7 +57,7 @@ impl Device {
         Ok(instances)
     }
 
-    /// The GPU instance with this [`id`](MigInstanceInfo::id). It needs root.
+    /// The GPU instance with this [`id`](GpuInstanceInfo::id). It needs root.
     pub fn gpu_instance(&self, id: u32) -> Result<GpuInstance> {
         let held = Held::one(self, || get!(self, nvmlDeviceGetGpuInstanceById(id)))?;
         Ok(GpuInstance { held, device: self.clone() })
@@ -82,10 +82,10 @@ impl GpuInstance {
     }
 
     /// Its number, its profile and its place in the GPU's memory.
-    pub fn info(&self) -> Result<MigInstanceInfo> {
+    pub fn info(&self) -> Result<GpuInstanceInfo> {
         let info: sys::nvmlGpuInstanceInfo_t = get!(self, nvmlGpuInstanceGetInfo())?;
         let placement = MigPlacement { start: info.placement.start, size: info.placement.size };
-        Ok(MigInstanceInfo { id: info.id, profile_id: info.profileId, placement })
+        Ok(GpuInstanceInfo { id: info.id, profile_id: info.profileId, placement })
     }
 }
 

@@ -24,11 +24,11 @@ mod slices;
 #[cfg(feature = "nvml-all")]
 pub use attributes::MigAttributes;
 #[cfg(feature = "nvml-all")]
-pub use compute_instance::ComputeInstance;
+pub use compute_instance::{ComputeInstance, ComputeInstanceInfo};
 #[cfg(feature = "control")]
 pub use control::{GpuInstanceControl, MigActivation};
 #[cfg(feature = "nvml-all")]
-pub use gpu_instance::{GpuInstance, MigInstanceInfo, MigPlacement};
+pub use gpu_instance::{GpuInstance, GpuInstanceInfo, MigPlacement};
 #[cfg(feature = "control")]
 pub use owners::{OwnedComputeInstance, OwnedGpuInstance};
 #[cfg(feature = "nvml-all")]

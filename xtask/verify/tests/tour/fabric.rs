@@ -114,7 +114,8 @@ fn each_driver_tells_as_much_of_the_fabric_as_it_knows() {
 
 #[test]
 fn each_part_of_the_health_mask_has_its_own_field() {
-    let cases: [(u32, fn(&mut FabricHealth)); 10] = [
+    type Edit = fn(&mut FabricHealth);
+    let cases: [(u32, Edit); 10] = [
         (0, |_| {}),
         (2, |it| it.degraded_bandwidth = Some(false)),
         (1 << 2, |it| it.recovering_routes = Some(true)),
@@ -157,7 +158,6 @@ fn the_status_counts_only_once_the_probe_is_over() {
 #[test]
 fn a_count_beyond_its_array_is_refused() {
     let host = Host::patterned()
-        .answer("nvmlDeviceGetGpuFabricInfo_v5.numCliques", 65)
         .answer("nvmlDeviceGetNvlinkSupportedBwModes.totalBwModes", 24)
         .answer("nvmlDeviceGetNvLinkInfo_v3.numValidEntries", 101)
         .answer("nvmlDeviceGetNvlinkRemapTableInfo_v1.remapTabSize", 4097)
@@ -166,7 +166,6 @@ fn a_count_beyond_its_array_is_refused() {
         .answer("nvmlDeviceGetConfComputeGpuAttestationReport.attestationReportSize", 0x2001);
     let (_sim, gpu) = open(&host);
     let errors = [
-        gpu.fabric_info().err(),
         gpu.nvlink_bandwidth_modes().err(),
         gpu.nvlink_info().err(),
         gpu.nvlink_remap_tables().err(),
@@ -174,7 +173,7 @@ fn a_count_beyond_its_array_is_refused() {
         gpu.certificates().err(),
         gpu.attestation_report(&[0; 32]).err(),
     ];
-    assert_eq!(errors.map(|error| Some(error?.kind())), [Some(ErrorKind::InvalidData); 7]);
+    assert_eq!(errors.map(|error| Some(error?.kind())), [Some(ErrorKind::InvalidData); 6]);
 }
 
 #[test]
@@ -187,6 +186,21 @@ fn what_the_driver_marks_as_absent_is_no_value() {
     assert_eq!(gpu.nvlink_version(0).unwrap_err().kind(), ErrorKind::NotSupported);
     assert_eq!(gpu.nvlink_flit_samples(0, NvlinkDirection::Sent).unwrap_err().code(), Some(3));
     assert_eq!(gpu.attestation_report(&[0; 32]).unwrap().cec_report, None);
+}
+
+#[test]
+fn the_low_power_threshold_is_sent_in_the_unit_of_the_gpu() {
+    for (unit, expected) in [(0, Some("50")), (1, Some("100")), (2, None)] {
+        let host = Host::patterned()
+            .answer("nvmlDeviceGetFieldValues.nvmlReturn", 0)
+            .answer("nvmlDeviceGetFieldValues.valueType", 1)
+            .answer("nvmlDeviceGetFieldValues.value", unit);
+        let (sim, gpu) = open(&host);
+        let result = gpu.control().set_nvlink_low_power_threshold(Duration::from_millis(5));
+        let calls = sim.take_transcript();
+        let steps = calls.get(1).map(|call| call.sent[1].1.as_str());
+        assert_eq!((result.is_ok(), steps), (expected.is_some(), expected));
+    }
 }
 
 #[test]

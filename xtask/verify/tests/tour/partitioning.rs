@@ -105,7 +105,7 @@ fn an_instance_needs_a_free_place_of_its_profile() {
 
     let (inner, place) = (two.control(), MigPlacement { start: 1, size: 1 });
     let part = inner.create_compute_instance_at(0, place).unwrap();
-    assert_eq!(part.info().unwrap().placement, place);
+    assert_eq!(part.info().unwrap().placement, Some(place));
     assert_eq!(code(inner.create_compute_instance_at(0, place)), Some(23));
     assert_eq!([1, 2].map(|it| code(inner.create_compute_instance(it))), [Some(23), Some(3)]);
     assert_eq!(two.compute_instance_capacity(0), Ok(1));

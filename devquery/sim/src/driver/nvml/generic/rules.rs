@@ -84,11 +84,12 @@ const COUNTED: &[(&str, &str)] = &[
 ];
 
 /// Asked for their count alone, these succeed. All others give `INSUFFICIENT_SIZE`.
-const SIZED_WITH_SUCCESS: [&str; 9] = [
+const SIZED_WITH_SUCCESS: [&str; 10] = [
     "EncoderSessions",
     "FBCSessions",
     "GetSamples",
     "GetTopology",
+    "NvLinkTelemetrySamples",
     "PossiblePlacements",
     "SramUniqueUncorrected",
     "GetContextData",
