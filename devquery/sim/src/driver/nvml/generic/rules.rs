@@ -84,16 +84,17 @@ const COUNTED: &[(&str, &str)] = &[
 ];
 
 /// Asked for their count alone, these succeed. All others give `INSUFFICIENT_SIZE`.
-const SIZED_WITH_SUCCESS: [&str; 6] = [
+const SIZED_WITH_SUCCESS: [&str; 7] = [
     "EncoderSessions",
     "FBCSessions",
     "GetSamples",
     "GetTopology",
+    "NvLinkTelemetrySamples",
     "PossiblePlacements",
     "SramUniqueUncorrected",
 ];
 
-/// These functions and structs take it on trust that the array is long enough, and only write their count.
+/// These functions and structs trust that the array is long enough, and only write their count.
 const UNCHECKED_ROOM: [&str; 4] =
     ["GetGpuInstances", "GetComputeInstances", "PossiblePlacements", "VgpuPlacementList_v1"];
 
