@@ -77,10 +77,10 @@ pub use device::Device;
 pub(crate) use device::supported;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
-pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use fabric::*;
 #[cfg(feature = "nvml-all")]
 pub use fans::*;
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;

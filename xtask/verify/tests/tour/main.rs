@@ -5,10 +5,10 @@
 #![cfg(target_os = "linux")]
 
 mod example;
-mod vgpu;
 mod fabric;
 mod mig;
 mod partitioning;
+mod vgpu;
 
 use std::fmt::{Debug, Write};
 
