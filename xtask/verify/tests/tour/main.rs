@@ -12,6 +12,7 @@ mod vgpu;
 mod fabric;
 mod mig;
 mod partitioning;
+mod vgpu;
 
 use std::fmt::{Debug, Write};
 
