@@ -16,6 +16,7 @@ fn one_gpu(model: &str) -> Host {
     let host = format!(
         r#"
         name = "one"
+        cpu = {{ vendor = "GenuineIntel", model = "Xeon", logical_cores = 8, memory_bytes = 68719476736 }}
         driver = {{ version = "580.105.08", cuda_version = 13000 }}
 
         [[gpus]]
@@ -38,7 +39,7 @@ fn sample(sim: &Sim, metrics: &[Metric]) -> Metrics {
 
 fn integers<const N: usize>(host: &Host, metrics: [Metric; N]) -> [Option<i64>; N] {
     let readings = sample(&host.stage(), &metrics);
-    metrics.map(|metric| readings.integer(metric).value())
+    metrics.map(|metric| readings.number(metric).value().map(|number| number as i64))
 }
 
 #[test]
