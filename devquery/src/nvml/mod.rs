@@ -1,4 +1,7 @@
-//! The NVIDIA Management Library, read-only.
+//! The NVIDIA Management Library.
+//!
+//! The feature `nvml-all` adds the getters that queries do not use. Nothing here changes a setting
+//! without the feature `control`.
 //!
 //! NVML ignores `CUDA_VISIBLE_DEVICES`, and using it does not keep a forked child from using CUDA.
 //!
@@ -19,29 +22,60 @@
 #[macro_use]
 mod shapes;
 
+#[cfg(feature = "nvml-all")]
+mod accounting;
 mod activity;
 mod affinity;
+#[cfg(feature = "nvml-all")]
+mod c_text;
 mod clocks;
+mod confidential;
 #[cfg(feature = "control")]
 mod control;
 mod device;
+#[cfg(feature = "nvml-all")]
+mod drain;
 mod ecc;
 mod events;
+mod fabric;
+mod fans;
 pub(crate) mod fields;
+mod filled;
 mod identity;
+#[cfg(feature = "nvml-all")]
+mod init_flags;
+mod license;
 mod list;
+#[cfg(feature = "nvml-all")]
+mod lookup;
 mod memory;
 mod mig;
 mod modes;
 pub(crate) mod nvlink;
 mod nvlink_counters;
+mod older;
 mod pcie;
 mod power;
+#[cfg(feature = "nvml-all")]
+mod prm;
 pub(crate) mod processes;
+#[cfg(feature = "control")]
+mod rusd;
+#[cfg(feature = "nvml-all")]
+mod samples;
 mod session;
+#[cfg(feature = "nvml-all")]
+mod system;
 mod thermal;
 mod topology;
+#[cfg(feature = "nvml-all")]
+mod units;
 mod utilization;
+mod value;
+#[cfg(feature = "nvml-all")]
+pub mod vgpu;
+#[cfg(feature = "nvml-all")]
+mod video;
 mod xid;
 
 use std::ffi::CString;
@@ -49,22 +83,69 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use activity::{Activity, ActivityMonitor};
-pub use clocks::{Clock, ClockEvents};
+#[cfg(feature = "nvml-all")]
+pub use accounting::*;
+pub use activity::*;
+#[cfg(feature = "nvml-all")]
+pub use affinity::*;
+pub use clocks::*;
+pub use confidential::*;
 #[cfg(feature = "control")]
 pub use control::{Control, SystemControl};
 pub use device::Device;
 pub(crate) use device::supported;
+#[cfg(feature = "control")]
+pub use drain::*;
+pub use ecc::*;
+pub use events::*;
+pub use fabric::*;
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
+#[cfg(feature = "nvml-all")]
+pub use fields::{FieldRequest, FieldValue};
+#[cfg(feature = "nvml-all")]
+pub use identity::*;
+#[cfg(feature = "nvml-all")]
+pub use init_flags::InitFlags;
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
+pub use memory::*;
 pub use ecc::{EccErrorKind, RemappedRows};
 pub use events::{Event, EventKind, Events};
+pub use fabric::*;
+#[cfg(feature = "nvml-all")]
+pub use fans::*;
+pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use memory::Memory;
-pub use modes::{FabricState, Toggle, Virtualization};
+#[cfg(feature = "nvml-all")]
+pub use mig::*;
+pub use modes::*;
+#[cfg(feature = "nvml-all")]
+pub use nvlink::types::*;
 pub use nvlink_counters::NvlinkErrorKind;
 pub use nvml_sys as sys;
-pub use pcie::PciIds;
+pub use pcie::*;
+#[cfg(feature = "nvml-all")]
+pub use power::*;
+#[cfg(feature = "nvml-all")]
+pub use prm::*;
+#[cfg(feature = "nvml-all")]
+pub use processes::{ProcessEntry, ProcessUtilizationSample};
 pub use processes::{ProcessUtilization, RunningProcess};
-pub use thermal::Threshold;
-pub use utilization::{Engine, Utilization};
+#[cfg(feature = "control")]
+pub use rusd::RusdGroups;
+#[cfg(feature = "nvml-all")]
+pub use samples::*;
+#[cfg(feature = "nvml-all")]
+pub use system::*;
+pub use thermal::*;
+pub use topology::*;
+#[cfg(feature = "nvml-all")]
+pub use units::*;
+pub use utilization::*;
+#[cfg(feature = "nvml-all")]
+pub use value::TypedValue;
+#[cfg(feature = "nvml-all")]
+pub use video::*;
 pub use xid::Xid;
 
 use crate::base::error::OrOlder;
@@ -91,7 +172,11 @@ impl Nvml {
     }
 
     pub(crate) fn init_first(candidates: &[PathBuf]) -> Result<Self, session::Failure> {
-        Ok(Self(Arc::new(Session::start(candidates)?)))
+        Self::start(candidates, 0)
+    }
+
+    fn start(candidates: &[PathBuf], flags: u32) -> Result<Self, session::Failure> {
+        Ok(Self(Arc::new(Session::start(candidates, flags)?)))
     }
 
     /// The file that was loaded.

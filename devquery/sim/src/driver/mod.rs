@@ -7,6 +7,7 @@ mod export;
 #[macro_use]
 mod names;
 
+mod change;
 mod client;
 mod cuda;
 mod device;
@@ -22,6 +23,7 @@ mod runtime;
 mod stub;
 mod symbol;
 
+pub(crate) use nvml::generic::check_answer;
 pub(crate) use symbol::{Library, SYMBOLS, check_pattern, matches};
 
 /// What every file of exported functions needs.
@@ -34,6 +36,6 @@ mod prelude {
         garble,
         machine::{BusId, Machine},
         names::{Names, name_of},
-        pointer::{Array, Buffer, Count, Out, Text, Versioned, chars},
+        pointer::{Array, Buffer, Count, In, Out, Text, Versioned, chars},
     };
 }

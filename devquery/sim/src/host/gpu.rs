@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Activity, Attributes, Bar1, ClockEvents, Ecc, Engines, Event, Fabric, Mig, NvLink,
-    NvLinkCounters, PciAddress, PciDevice, Pcie, Power, Process, Repairs, Slice, Thermal,
+    NvLinkCounters, PciAddress, PciDevice, Pcie, Power, Process, Repairs, Slice, Thermal, Tuning,
     parse_uuid,
 };
 
@@ -95,11 +95,17 @@ pub struct Gpu {
     /// The speed of each fan.
     #[serde(default)]
     pub fans_percent: Vec<u32>,
+    /// What its clocks and fans can be set to, and have been.
+    #[serde(default)]
+    pub tuning: Tuning,
     /// The PCIe link and its traffic.
     #[serde(default)]
     pub pcie: Pcie,
     /// The traffic and errors of each NVLink.
     pub nvlink_counters: Option<NvLinkCounters>,
+    /// What is wrong with its field values.
+    #[serde(default)]
+    pub fields: super::FieldQuirks,
     /// Error correction.
     pub ecc: Option<Ecc>,
     /// Retired pages, before Ampere.
@@ -116,6 +122,9 @@ pub struct Gpu {
     pub virtualization: Option<u32>,
     /// What GPM measures, from Hopper.
     pub gpm: Option<Activity>,
+    /// Like the host's [answers](super::Host::answer), for calls about this GPU.
+    #[serde(default)]
+    pub answers: BTreeMap<String, super::Answer>,
     /// The processes on it and on its slices.
     #[serde(default)]
     pub processes: Vec<Process>,
@@ -210,6 +219,7 @@ impl Gpu {
         }
         self.memory.as_ref().map_or(Ok(()), Memory::check)?;
         self.mig.as_ref().map_or(Ok(()), Mig::check)?;
+        self.tuning.check()?;
         self.events.iter().try_for_each(Event::check)?;
         for link in &self.nvlinks {
             PciAddress::of(&link.address)?;

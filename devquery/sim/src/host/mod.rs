@@ -1,5 +1,6 @@
 //! The description of a host: plain data, which a test may edit before staging it.
 
+mod answer;
 mod attributes;
 mod cpu;
 mod event;
@@ -12,12 +13,14 @@ mod process;
 mod readings;
 mod replicate;
 mod topology;
+mod tuning;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use answer::Answer;
 pub(crate) use attributes::Attributes;
 pub(crate) use cpu::CpuSet;
 pub use cpu::{Cpu, CpuFamily, NumaNode};
@@ -25,13 +28,14 @@ pub use event::Event;
 pub use fault::Fault;
 pub use gpu::{Clocks, Gpu, Memory, Utilization};
 pub(crate) use identity::{PciAddress, parse_uuid};
-pub use mig::{Mig, Slice};
+pub use mig::{GpuInstance, Mig, Slice};
 pub use process::{Presence, Process, ProcessKind};
 pub use readings::{
-    Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, NvLinkCounters, Pcie,
-    PcieLink, Power, Repairs, Thermal, Thresholds,
+    Activity, Bar1, ClockEvents, Counter, Ecc, Engines, ErrorCounts, Fabric, FieldQuirks,
+    NvLinkCounters, Pcie, PcieLink, Power, Repairs, Thermal, Thresholds,
 };
 pub use topology::{NvLink, PciDevice, Remote};
+pub use tuning::{ApplicationClocks, ClockOffset, ManualFan, PerformanceState, Tuning};
 
 /// A machine to simulate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,12 +73,22 @@ pub struct Host {
     pub users: BTreeMap<String, u32>,
     /// The number of a container's pid namespace; by default the host's.
     pub pid_namespace: Option<u64>,
+    /// Whether programs lack root's rights, so that setters give `NO_PERMISSION`.
+    #[serde(default)]
+    pub unprivileged: bool,
     /// Errors and delays to inject.
     #[serde(default)]
     pub faults: Vec<Fault>,
     /// Symbols to leave out of the libraries. A trailing `*` is a wildcard.
     #[serde(default)]
     pub missing_symbols: Vec<String>,
+    /// Whether NVML's functions without a hand-written body answer with a pattern, and all of its
+    /// calls are [recorded](crate::Sim::take_transcript).
+    #[serde(default)]
+    pub patterned: bool,
+    /// Values for NVML to give, by `function.field`. See [`answer`](Self::answer).
+    #[serde(default)]
+    pub answers: BTreeMap<String, Answer>,
 }
 
 /// Where the driver differs from that of a PCI card under Linux.
@@ -251,6 +265,9 @@ impl Host {
             fault
                 .check(self.gpus.len())
                 .with_context(|| format!("fault on {:?}", fault.function))?;
+        }
+        for (key, answer) in self.all_answers() {
+            crate::driver::check_answer(key, answer).with_context(|| format!("answer {key:?}"))?;
         }
         self.missing_symbols.iter().try_for_each(|pattern| crate::driver::check_pattern(pattern))
     }

@@ -16,6 +16,7 @@ mod change_files;
 mod cuda;
 mod events;
 mod faults;
+mod generic;
 mod hosts;
 mod lists;
 mod mig;
@@ -24,6 +25,7 @@ mod platforms;
 mod processes;
 mod readings;
 mod runtime;
+mod setters;
 mod topology;
 mod visibility;
 

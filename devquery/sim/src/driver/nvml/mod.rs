@@ -1,11 +1,16 @@
 //! `libnvidia-ml`.
 
 mod affinity;
+mod clock_states;
+mod clock_targets;
 mod clocks;
 mod counters;
 mod ecc;
 mod events;
+mod fabric;
+mod fans;
 mod fields;
+pub(super) mod generic;
 mod gpm;
 mod handles;
 mod identity;
@@ -19,18 +24,24 @@ mod pcie;
 mod power;
 mod processes;
 mod registry;
+mod set_modes;
 mod system;
 mod temperature;
 mod topology;
 mod utilization;
+mod uuid;
 
 pub(super) use lifecycle::State;
 
 pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     affinity::SYMBOLS,
+    clock_states::SYMBOLS,
+    clock_targets::SYMBOLS,
     clocks::SYMBOLS,
     ecc::SYMBOLS,
     events::SYMBOLS,
+    fans::SYMBOLS,
+    fabric::SYMBOLS,
     fields::SYMBOLS,
     gpm::SYMBOLS,
     handles::SYMBOLS,
@@ -38,16 +49,21 @@ pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
     lifecycle::SYMBOLS,
     memory::SYMBOLS,
     mig::SYMBOLS,
+    mig::COMPUTE,
+    mig::INSTANCES,
+    mig::PROFILES,
     modes::SYMBOLS,
     nvlink::SYMBOLS,
     pci::SYMBOLS,
     pcie::SYMBOLS,
     power::SYMBOLS,
     processes::SYMBOLS,
+    set_modes::SYMBOLS,
     system::SYMBOLS,
     temperature::SYMBOLS,
     topology::SYMBOLS,
     utilization::SYMBOLS,
+    uuid::SYMBOLS,
 ];
 
 mod prelude {

@@ -1,0 +1,97 @@
+//! Which GPU this is.
+
+#[cfg(feature = "nvml-all")]
+mod board;
+#[cfg(feature = "control")]
+mod control;
+#[cfg(feature = "nvml-all")]
+mod firmware;
+#[cfg(feature = "nvml-all")]
+mod product;
+
+#[cfg(feature = "nvml-all")]
+pub use board::*;
+#[cfg(feature = "nvml-all")]
+pub use firmware::*;
+#[cfg(feature = "nvml-all")]
+pub use product::*;
+
+use super::Device;
+use crate::base::error::OrOlder;
+use crate::base::{ComputeCapability, DeviceMinor, NvmlIndex, PciAddress, Result, Uuid};
+use crate::ffi::{text, unsigned};
+
+impl Device {
+    /// The product name.
+    #[doc(alias = "nvmlDeviceGetName")]
+    pub fn name(&self) -> Result<String> {
+        get_text!(self, nvmlDeviceGetName(), NVML_DEVICE_NAME_V2_BUFFER_SIZE)
+    }
+
+    /// The UUID.
+    #[doc(alias = "nvmlDeviceGetUUID")]
+    pub fn uuid(&self) -> Result<Uuid> {
+        // A poller asks again and again, so the text stays on the stack.
+        let mut text = [0_u8; super::sys::NVML_DEVICE_UUID_V2_BUFFER_SIZE as usize];
+        let (buffer, length) = (text.as_mut_ptr().cast(), text.len() as u32);
+        // SAFETY: the handle is live, and the call writes at most `length` bytes.
+        unsafe { call!(self.nvml().raw(), nvmlDeviceGetUUID(self.raw(), buffer, length)) }?;
+        let end = text.iter().position(|&byte| byte == 0).unwrap_or(text.len());
+        Ok(String::from_utf8_lossy(&text[..end]).parse()?)
+    }
+
+    /// The place in NVML's list. A MIG slice gives its place within its GPU.
+    #[doc(alias = "nvmlDeviceGetIndex")]
+    pub fn index(&self) -> Result<NvmlIndex> {
+        get!(self, nvmlDeviceGetIndex()).map(NvmlIndex)
+    }
+
+    /// The `N` of `/dev/nvidiaN`.
+    #[doc(alias = "nvmlDeviceGetMinorNumber")]
+    pub fn minor(&self) -> Result<DeviceMinor> {
+        get!(self, nvmlDeviceGetMinorNumber()).map(DeviceMinor)
+    }
+
+    /// The PCI address.
+    #[doc(alias = "nvmlDeviceGetPciInfo_v3")]
+    pub fn pci_address(&self) -> Result<PciAddress> {
+        let address = get!(self, nvmlDeviceGetPciInfo_v3())
+            .map(|info: super::sys::nvmlPciInfo_t| text(&info.busId))
+            .or_older(|| {
+                get!(self, nvmlDeviceGetPciInfo_v2())
+                    .map(|info: super::sys::nvmlPciInfo_t| text(&info.busIdLegacy))
+            });
+        Ok(address?.parse()?)
+    }
+
+    /// The architecture version.
+    #[doc(alias = "nvmlDeviceGetCudaComputeCapability")]
+    pub fn compute_capability(&self) -> Result<ComputeCapability> {
+        let (major, minor) = get_pair!(self, nvmlDeviceGetCudaComputeCapability())?;
+        Ok(ComputeCapability::new(unsigned(major)?, unsigned(minor)?))
+    }
+
+    /// The version of the video BIOS.
+    #[doc(alias = "nvmlDeviceGetVbiosVersion")]
+    pub fn vbios_version(&self) -> Result<String> {
+        get_text!(self, nvmlDeviceGetVbiosVersion(), NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE)
+    }
+
+    /// The board's part number.
+    #[doc(alias = "nvmlDeviceGetBoardPartNumber")]
+    pub fn part_number(&self) -> Result<String> {
+        get_text!(self, nvmlDeviceGetBoardPartNumber(), NVML_DEVICE_PART_NUMBER_BUFFER_SIZE)
+    }
+
+    /// How many FP32 cores there are. There is no answer while MIG is on.
+    #[doc(alias = "nvmlDeviceGetNumGpuCores")]
+    pub fn core_count(&self) -> Result<u32> {
+        get!(self, nvmlDeviceGetNumGpuCores()).and_then(super::device::available)
+    }
+
+    /// The serial number on the board.
+    #[doc(alias = "nvmlDeviceGetSerial")]
+    pub fn serial(&self) -> Result<String> {
+        get_text!(self, nvmlDeviceGetSerial(), NVML_DEVICE_SERIAL_BUFFER_SIZE)
+    }
+}
