@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use devquery::{Gpu, Inventory, Mode, Poller, Query, SelectError, Selector};
+use devquery::{Gpu, Inventory, Mode, Poller, Problem, Query, SelectError, Selector};
 
 use crate::args::Global;
 use crate::exit::{self, Exit, Failure};
@@ -35,11 +35,17 @@ pub(crate) fn narrowed(
     query: Query,
     devices: &[Selector],
 ) -> Result<Inventory, Exit> {
-    let inventory = inventory(global, query.devices(devices.to_vec()));
+    let mut inventory = inventory(global, query.devices(devices.to_vec()));
     if devices.is_empty() {
         return Ok(inventory);
     }
-    inventory.narrowed(devices).map_err(|error| exit::no_match(&inventory, &error))
+    inventory.narrowed(devices).map_err(|error| {
+        // The first of these is reported below, with its candidates.
+        let unmatched = devices.iter().filter_map(|device| inventory.find(device).err());
+        let unmatched: Vec<_> = unmatched.map(Problem::from).collect();
+        inventory.problems.retain(|problem| !unmatched.contains(problem));
+        exit::no_match(&inventory, &error)
+    })
 }
 
 /// The `devices` in the order that they were named, or else every GPU.

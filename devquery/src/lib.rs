@@ -82,7 +82,7 @@ mod facade;
 
 pub use base::{
     Api, ComputeCapability, CpuSet, CudaOrdinal, CudaVersion, DeviceMinor, Error, ErrorKind, Link,
-    NvmlIndex, ParseError, PciAddress, Reading, Reason, Result, Uuid,
+    NoValue, NvmlIndex, ParseError, PciAddress, Reading, Reason, Result, Uuid,
 };
 pub use cuda::detail::Detail;
 pub use engine::Mode;

@@ -91,7 +91,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
     if global.json {
         let devices: Vec<_> = choice.devices.iter().copied().map(identity).collect();
         let considered = choice.considered.iter().map(|(device, hindrance)| {
-            json!({ "uuid": device.uuid, "label": device.label(), "taken": choice.takes(device), "reason": explanation(&choice, device, hindrance.as_ref()) })
+            json!({ "uuid": device.uuid.get(), "label": device.label(), "taken": choice.takes(device), "reason": explanation(&choice, device, hindrance.as_ref()) })
         });
         output::answer(
             &inventory,
@@ -122,7 +122,7 @@ pub(crate) fn run(global: &Global, args: &Args) -> Outcome {
 }
 
 fn identity(device: &Gpu) -> Value {
-    json!({ "uuid": device.uuid, "name": device.name, "cuda_ordinal": device.cuda_ordinal, "nvml_index": device.nvml_index })
+    json!({ "uuid": device.uuid.get(), "name": device.name.get(), "cuda_ordinal": device.cuda_ordinal.get(), "nvml_index": device.nvml_index.get() })
 }
 
 fn explanation(choice: &Choice<'_>, device: &Gpu, hindrance: Option<&Hindrance>) -> String {

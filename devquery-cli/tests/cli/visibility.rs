@@ -88,6 +88,8 @@ fn a_wrong_device_lists_the_candidates() {
             .stdout,
         ""
     );
+    let stderr = run(&sim, "ps cuda:7,cuda:8").exits(4).stderr;
+    assert_eq!(stderr.matches("matches no device").count(), 1, "{stderr}");
     run(&sim, "show banana").exits(2).says("is not a device");
 }
 

@@ -64,7 +64,7 @@ impl<T> Field for Option<T> {
 /// Defines a struct of [`Field`]s.
 ///
 /// A `whole` has an `unavailable` object in JSON. A `part` is itself a field of a whole, which
-/// lists its reasons for it.
+/// lists its reasons for it. Alone, a part has that object too if it has any reason.
 macro_rules! readings {
     (
         $(#[$meta:meta])*
@@ -98,40 +98,64 @@ macro_rules! readings {
         }
 
         #[cfg(feature = "serde")]
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                use serde::ser::SerializeMap;
-                use $crate::base::fields::{Field, Reasons};
+        const _: () = {
+            use serde::ser::SerializeMap;
+            use serde::{Deserialize, Deserializer, Serialize, Serializer};
+            use $crate::base::fields::{Field, Reasons};
+            use $crate::base::member::{AsMember, UNAVAILABLE};
 
-                let mut map = serializer.serialize_map(None)?;
-                $(if !Field::is_absent(&self.$field) {
-                    map.serialize_entry(stringify!($field), &self.$field)?;
-                })+
-                if readings!(@is_whole $role) {
+            impl $type {
+                fn serialize_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+                    $(if !Field::is_absent(&self.$field) {
+                        map.serialize_entry(stringify!($field), &AsMember(&self.$field))?;
+                    })+
+                    Ok(())
+                }
+            }
+
+            impl Serialize for $type {
+                fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                    let mut map = serializer.serialize_map(None)?;
+                    self.serialize_fields(&mut map)?;
                     let mut reasons = Reasons::new();
                     self.list_reasons("", &mut reasons);
-                    map.serialize_entry("unavailable", &reasons)?;
+                    if readings!(@is_whole $role) || !reasons.is_empty() {
+                        map.serialize_entry(UNAVAILABLE, &reasons)?;
+                    }
+                    map.end()
                 }
-                map.end()
             }
-        }
 
-        #[cfg(feature = "serde")]
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                #[derive(Default, serde::Deserialize)]
-                #[serde(default, expecting = "an object")]
-                struct Saved {
-                    $($field: $field_type,)+
-                    unavailable: $crate::base::fields::Reasons,
+            impl<'de> Deserialize<'de> for $type {
+                fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                    #[derive(Default, Deserialize)]
+                    #[serde(default, expecting = "an object")]
+                    struct Saved {
+                        $($field: AsMember<$field_type>,)+
+                        unavailable: Reasons,
+                    }
+
+                    let saved = Saved::deserialize(deserializer)?;
+                    let mut value = Self { $($field: saved.$field.0,)+ };
+                    value.restore_reasons("", &saved.unavailable);
+                    Ok(value)
+                }
+            }
+
+            impl $crate::base::member::Member for $type {
+                fn serialize_member<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                    let mut map = serializer.serialize_map(None)?;
+                    self.serialize_fields(&mut map)?;
+                    map.end()
                 }
 
-                let saved = Saved::deserialize(deserializer)?;
-                let mut value = Self { $($field: saved.$field,)+ };
-                $crate::base::fields::Field::restore_reasons(&mut value, "", &saved.unavailable);
-                Ok(value)
+                fn deserialize_member<'de, D: Deserializer<'de>>(
+                    deserializer: D,
+                ) -> Result<Self, D::Error> {
+                    Self::deserialize(deserializer)
+                }
             }
-        }
+        };
     };
     (@is_whole whole) => { true };
     (@is_whole part) => { false };

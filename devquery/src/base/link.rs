@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::base::ParseError;
-use crate::base::text::{digits, strip_prefix_ignore_case};
+use crate::base::text::{digits, pad, strip_prefix_ignore_case};
 
 /// The connection between two GPUs. A better one is greater, and each prints as in
 /// `nvidia-smi topo -m`.
@@ -36,15 +36,18 @@ pub enum Link {
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::System => "SYS",
-            Self::Node => "NODE",
-            Self::HostBridge => "PHB",
-            Self::MultipleSwitches => "PXB",
-            Self::SingleSwitch => "PIX",
-            Self::Nvlink(count) => return f.pad(&format!("NV{count}")),
-            Self::Same => "X",
-        })
+        pad(
+            f,
+            match self {
+                Self::System => "SYS",
+                Self::Node => "NODE",
+                Self::HostBridge => "PHB",
+                Self::MultipleSwitches => "PXB",
+                Self::SingleSwitch => "PIX",
+                Self::Nvlink(count) => return pad(f, format_args!("NV{count}")),
+                Self::Same => "X",
+            },
+        )
     }
 }
 

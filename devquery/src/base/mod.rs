@@ -11,6 +11,8 @@ mod cpu_set;
 pub(crate) mod error;
 mod id;
 mod link;
+#[cfg(feature = "serde")]
+pub(crate) mod member;
 mod reading;
 mod version;
 
@@ -18,5 +20,5 @@ pub use cpu_set::CpuSet;
 pub use error::{Api, Error, ErrorKind, ParseError, Result};
 pub use id::{CudaOrdinal, DeviceMinor, NvmlIndex, PciAddress, Uuid};
 pub use link::Link;
-pub use reading::{Reading, Reason};
+pub use reading::{NoValue, Reading, Reason};
 pub use version::{ComputeCapability, CudaVersion};

@@ -1,4 +1,6 @@
-//! Types whose serialised form is their text.
+//! Parsing and printing, and types whose serialised form is their text.
+
+use std::fmt::{self, Alignment, Write};
 
 /// Implements serde's traits through `Display` and `FromStr`.
 macro_rules! serde_as_text {
@@ -46,10 +48,32 @@ macro_rules! named_enum {
 
         impl std::fmt::Display for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.name())
+                $crate::base::text::pad(f, self.name())
             }
         }
     };
+}
+
+/// Writes `text` at the formatter's width. Unlike `Formatter::pad` it ignores the precision, which
+/// would cut `NV18` to `NV1`.
+pub(crate) fn pad(f: &mut fmt::Formatter<'_>, text: impl fmt::Display) -> fmt::Result {
+    match f.width() {
+        Some(width) => pad_to(f, &text.to_string(), width),
+        None => write!(f, "{text}"),
+    }
+}
+
+fn pad_to(f: &mut fmt::Formatter<'_>, text: &str, width: usize) -> fmt::Result {
+    let spare = width.saturating_sub(text.chars().count());
+    let before = match f.align() {
+        None | Some(Alignment::Left) => 0,
+        Some(Alignment::Center) => spare / 2,
+        Some(Alignment::Right) => spare,
+    };
+    let fill = f.fill();
+    (0..before).try_for_each(|_| f.write_char(fill))?;
+    f.write_str(text)?;
+    (before..spare).try_for_each(|_| f.write_char(fill))
 }
 
 /// Parses bare digits. Unlike `from_str_radix`, it takes no sign.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::base::ParseError;
-use crate::base::text::digits;
+use crate::base::text::{digits, pad};
 
 macro_rules! version {
     ($($(#[$doc:meta])* $type:ident;)+) => {$(
@@ -38,7 +38,7 @@ macro_rules! version {
 
         impl fmt::Display for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}.{}", self.major, self.minor)
+                pad(f, format_args!("{}.{}", self.major, self.minor))
             }
         }
 

@@ -1,6 +1,6 @@
 //! One CUDA device.
 
-use super::{Attribute, Driver, sys};
+use super::{ArrayFormat, Attribute, Driver, ExecutionAffinity, sys};
 use crate::base::error::OrOlder;
 use crate::base::{ComputeCapability, CudaOrdinal, PciAddress, Result, Uuid};
 use crate::ffi::{byte, unsigned};
@@ -11,6 +11,15 @@ pub struct Device {
     driver: Driver,
     raw: sys::CUdevice,
     ordinal: CudaOrdinal,
+}
+
+/// What Windows and its graphics APIs know an adapter by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Luid {
+    /// The locally unique identifier.
+    pub bytes: [u8; 8],
+    /// The device's bit among the adapter's nodes.
+    pub node_mask: u32,
 }
 
 impl Device {
@@ -28,8 +37,13 @@ impl Device {
         self.raw
     }
 
+    /// The library that it came from.
+    pub fn driver(&self) -> &Driver {
+        &self.driver
+    }
+
     /// The product name.
-    #[doc(alias = "cuDeviceGetName")]
+    #[doc(alias = "cuDeviceGetName", alias = "get_name")]
     pub fn name(&self) -> Result<String> {
         // SAFETY: the call writes at most `length` bytes.
         unsafe {
@@ -40,7 +54,7 @@ impl Device {
     }
 
     /// The UUID. CUDA gives bytes without a prefix, so a MIG slice is told by its name.
-    #[doc(alias = "cuDeviceGetUuid_v2")]
+    #[doc(alias = "cuDeviceGetUuid_v2", alias = "get_uuid")]
     pub fn uuid(&self) -> Result<Uuid> {
         let table = self.driver.raw();
         let bytes = |uuid: sys::CUuuid| uuid.bytes.map(byte);
@@ -68,7 +82,7 @@ impl Device {
     }
 
     /// The memory that CUDA can use, which is less than NVML's total by the driver's reservation.
-    #[doc(alias = "cuDeviceTotalMem_v2")]
+    #[doc(alias = "cuDeviceTotalMem_v2", alias = "total_mem")]
     pub fn total_memory_bytes(&self) -> Result<u64> {
         // SAFETY: the call writes one `size_t`.
         unsafe {
@@ -80,6 +94,7 @@ impl Device {
     }
 
     /// The architecture version.
+    #[doc(alias = "cuDeviceComputeCapability")]
     pub fn compute_capability(&self) -> Result<ComputeCapability> {
         Ok(ComputeCapability::new(
             unsigned(self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?)?,
@@ -88,7 +103,7 @@ impl Device {
     }
 
     /// One attribute. A driver that is older than the attribute calls it an invalid argument.
-    #[doc(alias = "cuDeviceGetAttribute")]
+    #[doc(alias = "cuDeviceGetAttribute", alias = "get_attribute")]
     pub fn attribute(&self, attribute: Attribute) -> Result<i32> {
         // SAFETY: the call writes one integer, and checks the attribute.
         unsafe {
@@ -103,30 +118,49 @@ impl Device {
         Attribute::ALL.iter().map(|&attribute| (attribute, self.attribute(attribute)))
     }
 
-    /// Whether this device can reach `peer`'s memory directly.
-    #[doc(alias = "cuDeviceCanAccessPeer")]
-    pub fn can_access_peer(&self, peer: &Self) -> Result<bool> {
-        // SAFETY: the call writes one integer, and checks both handles.
+    /// The most elements in a 1D texture over linear memory, where each has `channels` values of
+    /// `format`. It needs CUDA 11.1.
+    #[doc(alias = "cuDeviceGetTexture1DLinearMaxWidth")]
+    pub fn max_texture_1d_linear_width_elements(
+        &self,
+        format: ArrayFormat,
+        channels: u32,
+    ) -> Result<u64> {
+        // SAFETY: the call writes one `size_t`, and takes the rest by value.
         unsafe {
-            read!(self.driver.raw(), 0, out => cuDeviceCanAccessPeer(
-                out, self.raw, peer.raw
+            read!(self.driver.raw(), 0_usize, out => cuDeviceGetTexture1DLinearMaxWidth(
+                out, format, channels, self.raw
             ))
         }
-        .map(|can| can != 0)
+        .map(|elements| elements as u64)
     }
 
-    /// The identifier that Windows gives the adapter, and its node mask.
-    pub(super) fn luid(&self) -> Result<([u8; 8], u32)> {
+    /// Whether a context on this device can be limited in this way, such as to a number of
+    /// multiprocessors. It needs CUDA 11.4.
+    #[doc(alias = "cuDeviceGetExecAffinitySupport")]
+    pub fn supports_execution_affinity(&self, affinity: ExecutionAffinity) -> Result<bool> {
+        // SAFETY: the call writes one integer, and takes the rest by value.
+        unsafe {
+            read!(self.driver.raw(), 0, out => cuDeviceGetExecAffinitySupport(
+                out, affinity, self.raw
+            ))
+        }
+        .map(|supported| supported != 0)
+    }
+
+    /// The identifier that Windows gives the adapter. It means nothing on other systems.
+    #[doc(alias = "cuDeviceGetLuid")]
+    pub fn luid(&self) -> Result<Luid> {
         let mut luid = [0; 8];
         // SAFETY: the call writes an 8-byte LUID and one integer.
-        let mask = unsafe {
+        let node_mask = unsafe {
             read!(self.driver.raw(), out => cuDeviceGetLuid(
                 luid.as_mut_ptr(),
                 out,
                 self.raw
             ))
         }?;
-        Ok((luid.map(byte), mask))
+        Ok(Luid { bytes: luid.map(byte), node_mask })
     }
 }
 

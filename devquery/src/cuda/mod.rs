@@ -1,4 +1,5 @@
-//! The CUDA driver API. Nothing here creates a context or takes GPU memory.
+//! The CUDA driver API. Only [`Device::create_primary_context`] creates a context or takes GPU
+//! memory.
 //!
 //! ```
 //! match devquery::cuda::Driver::load().and_then(|driver| driver.init()) {
@@ -17,23 +18,37 @@
 #[macro_use]
 mod members;
 
+mod atomics;
+mod context;
 pub(crate) mod detail;
 pub(crate) mod device;
+mod peer;
 pub(crate) mod properties;
 mod property;
 
+use std::ffi::CString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use atomics::AtomicCapabilities;
+pub use context::{Memory, PrimaryContextGuard, PrimaryContextState};
 pub use cuda_sys::driver as sys;
-pub use device::Device;
+pub use device::{Device, Luid};
 pub use properties::{ComputeMode, Properties};
 pub use property::PropertyValue;
+/// The type of one channel of a texture's element.
+pub use sys::CUarray_format as ArrayFormat;
+/// An atomic operation, for [`Device::host_atomic_capabilities`].
+pub use sys::CUatomicOperation as AtomicOperation;
+/// An attribute of the link between two devices, for [`Device::peer_attribute`].
+pub use sys::CUdevice_P2PAttribute as PeerAttribute;
 /// A device attribute, for [`Device::attribute`].
 pub use sys::CUdevice_attribute as Attribute;
+/// A way to limit a context, for [`Device::supports_execution_affinity`].
+pub use sys::CUexecAffinityType as ExecutionAffinity;
 
-use crate::base::{Api, CudaOrdinal, CudaVersion, Result};
+use crate::base::{Api, CudaOrdinal, CudaVersion, Error, ErrorKind, PciAddress, Result};
 use crate::ffi::unsigned;
 use crate::locate::{self, Locations};
 
@@ -89,7 +104,7 @@ impl Driver {
         &self.0
     }
 
-    fn in_file(&self, error: crate::base::Error) -> crate::base::Error {
+    fn in_file(&self, error: Error) -> Error {
         locate::in_file(error, self.path().as_deref())
     }
 }
@@ -111,7 +126,7 @@ impl Cuda {
     }
 
     /// How many devices this process can use.
-    #[doc(alias = "cuDeviceGetCount")]
+    #[doc(alias = "cuDeviceGetCount", alias = "get_count")]
     pub fn device_count(&self) -> Result<u32> {
         // SAFETY: the call writes one integer.
         crate::ffi::device_count(unsafe { read!(self.0.raw(), out => cuDeviceGetCount(out)) }?)
@@ -128,6 +143,19 @@ impl Cuda {
             ))
         }?;
         Ok(Device::new(self.0.clone(), raw, ordinal))
+    }
+
+    /// The device at a PCI address. MIG slices share theirs, so it does not tell them apart.
+    #[doc(alias = "cuDeviceGetByPCIBusId")]
+    pub fn device_by_pci_address(&self, address: PciAddress) -> Result<Device> {
+        let text = CString::new(address.to_string()).expect("an address has no NUL");
+        // SAFETY: the call reads a C string that outlives it, and writes one handle.
+        let raw = unsafe { read!(self.0.raw(), out => cuDeviceGetByPCIBusId(out, text.as_ptr())) }?;
+        // The header does not promise that a handle is its ordinal.
+        self.devices()?.into_iter().find(|device| device.raw() == raw).ok_or_else(|| {
+            let detail = format_args!("CUDA does not list the device that it has at {address}");
+            Error::new(ErrorKind::InvalidData, detail).with_api(Api::Cuda)
+        })
     }
 
     /// Every device, in CUDA's order.

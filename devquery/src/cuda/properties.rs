@@ -165,8 +165,8 @@ impl Device {
         };
         let capability = self.compute_capability().inspect_err(&mut *on_error).into();
         Properties {
-            luid: luid.map(|(luid, _)| luid),
-            luid_device_node_mask: luid.map(|(_, mask)| mask),
+            luid: luid.map(|luid| luid.bytes),
+            luid_device_node_mask: luid.map(|luid| luid.node_mask),
 
             total_global_memory_bytes: self.total_memory_bytes().inspect_err(on_error).into(),
             ..attributes

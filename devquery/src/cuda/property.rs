@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::properties::{ComputeMode, Properties};
 use crate::base::Reading;
+use crate::base::text::pad;
 
 /// The value of any field of [`Properties`], with its unit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -133,15 +134,15 @@ impl Member for ComputeMode {
 impl fmt::Display for PropertyValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Flag(flag) => flag.fmt(f),
+            Self::Flag(flag) => pad(f, flag),
             Self::Number(number) => number.fmt(f),
             Self::Bytes(number) | Self::BytesPerSecond(number) => number.fmt(f),
             Self::Kilohertz(number) | Self::Bits(number) => number.fmt(f),
-            Self::PciId(id) => f.pad(&format!("{id:#010X}")),
+            Self::PciId(id) => pad(f, format_args!("{id:#010X}")),
             Self::List(numbers) => {
-                f.pad(&numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
+                pad(f, numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", "))
             }
-            Self::Text(text) => f.pad(text),
+            Self::Text(text) => pad(f, text),
         }
     }
 }

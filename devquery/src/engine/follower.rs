@@ -12,7 +12,7 @@ use crate::base::{ErrorKind, NvmlIndex, Reason};
 use crate::collect::{Fingerprint, Record, Task};
 use crate::host::stamp::Stamp;
 use crate::judge::SelectError;
-use crate::model::{Event, Gpu, Inventory, LibraryState, Place, Problem, Severity};
+use crate::model::{Event, Gpu, Inventory, LibraryState, Place};
 
 /// How often a sample first looks whether the host has changed.
 const LOOK_EVERY: Duration = Duration::from_secs(5);
@@ -122,8 +122,7 @@ impl Follower {
         dispatcher.resume();
         self.stamp = Stamp::take(&options.locations.sysroot);
         for error in self.list() {
-            let problem = Problem::new(Severity::Partial, ErrorKind::NotFound, error.to_string());
-            self.engine.inventory.problems.push(problem);
+            self.engine.inventory.problems.push(error.into());
             self.standing_problems += 1;
         }
     }
@@ -211,12 +210,10 @@ fn lacks_uuid(gpu: &Gpu) -> bool {
 
 impl Engine {
     /// Narrows the inventory, and from now on knows each named device by its key, so that a new
-    /// numbering does not put another in its place. A broken driver is no proof that one is missing.
+    /// numbering does not put another in its place.
     fn keep_only_named_devices(&mut self) -> Vec<SelectError> {
         let inventory = &self.inventory;
-        if self.options.devices.is_empty()
-            || inventory.gpus.is_empty() && inventory.count().is_err()
-        {
+        if self.options.devices.is_empty() || !inventory.shows_what_is_absent() {
             return Vec::new();
         }
         let (mut found, mut missing) = (Vec::new(), Vec::new());

@@ -9,7 +9,7 @@ use crate::collect::Task;
 use crate::cuda::detail::Detail;
 use crate::host;
 use crate::judge::visibility;
-use crate::model::{CudaEnvironment, Gpu, Inventory, LibraryState, Metric, Place};
+use crate::model::{CudaEnvironment, Gpu, HiddenReason, Inventory, LibraryState, Metric, Place};
 
 impl Engine {
     /// Starts a new inventory, with every device under every numbering.
@@ -104,9 +104,7 @@ impl Engine {
     pub(super) fn read_constants(&mut self) {
         for place in self.wanted() {
             let device = self.inventory.at(place);
-            let is_default_mode = self.options.mode == Mode::Default;
-            let ordinal =
-                if is_default_mode { Reading::NOT_SUPPORTED } else { device.cuda_ordinal };
+            let ordinal = self.ordinal_for_properties(device);
             let for_memory = self.needs_cuda_for_memory(device).then_some(Detail::Summary);
             if let Some(detail) = self.options.properties.or(for_memory) {
                 self.read_properties(place, ordinal, detail);
@@ -115,6 +113,17 @@ impl Engine {
         if self.options.topology && !self.options.skip_gpus {
             self.read_topology();
         }
+    }
+
+    /// The ordinal by which this CUDA can be asked about `device`. It is not asked where another
+    /// mode would be needed: to start CUDA, or to look behind the mask.
+    fn ordinal_for_properties(&self, device: &Gpu) -> Reading<CudaOrdinal> {
+        use HiddenReason::{MaskCut, MaskRepeats, NotInMask};
+        let is_masked = matches!(device.hidden_reason, Some(NotInMask | MaskCut | MaskRepeats));
+        if self.options.mode == Mode::Default || is_masked {
+            return Reading::NotAsked;
+        }
+        device.cuda_ordinal
     }
 
     /// Whether CUDA can give the size of a device's memory, and NVML cannot.
@@ -131,6 +140,9 @@ impl Engine {
         ordinal: Reading<CudaOrdinal>,
         detail: Detail,
     ) {
+        if !ordinal.is_asked() {
+            return;
+        }
         let answer =
             self.ask_device(place, ordinal, |ordinal| Task::ReadProperties(ordinal, detail));
         self.absorb(place, answer);

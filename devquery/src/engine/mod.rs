@@ -47,6 +47,7 @@ pub(crate) fn run_once(options: &Options) -> Inventory {
     engine.read_constants();
     engine.estimate_shared_memory();
     engine.conclude();
+    engine.inventory.report_unmatched(&options.devices);
     engine.inventory
 }
 
@@ -100,7 +101,13 @@ impl Engine {
 
     /// The devices whose readings are asked for. A GPU brings its slices.
     fn wanted(&self) -> Vec<Place> {
-        self.inventory.places_of(&self.options.devices)
+        let Options { devices, .. } = &self.options;
+        let environment = &self.inventory.environment;
+        if devices.is_empty() || self.options.override_in(environment.clone()) == *environment {
+            return self.inventory.places_of(devices);
+        }
+        // An ordinal counts under the query's mask, which this process's own CUDA was not given.
+        self.options.apply_mask(self.inventory.clone()).places_of(devices)
     }
 
     /// Runs a task about a library, and returns the number of devices that it found.

@@ -68,6 +68,9 @@ impl Query {
     }
 
     /// Reads only these devices. The others are still listed and numbered.
+    ///
+    /// A selector that names no device, or several, becomes a [`Problem`] of the kind
+    /// [`NotFound`](crate::ErrorKind::NotFound), unless a broken driver lists no GPU at all.
     pub fn devices(mut self, devices: impl IntoIterator<Item = Selector>) -> Self {
         self.options.devices = devices.into_iter().collect();
         self
@@ -117,7 +120,9 @@ impl Query {
         self.metrics(chosen.iter())
     }
 
-    /// Asks for CUDA's properties too. The default mode cannot read them.
+    /// Asks for CUDA's properties too. They stay [`NotAsked`](crate::Reading::NotAsked) in the
+    /// default mode, which does not start CUDA. So do those of a device that the mask hides, unless
+    /// the mode is the isolated one.
     pub fn properties(mut self, detail: Detail) -> Self {
         self.options.properties = Some(detail);
         self

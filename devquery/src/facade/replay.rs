@@ -18,6 +18,7 @@ impl Query {
 
     /// Answers from `saved` in place of this host: the parts that the query asks for, under its
     /// mask if it has one, and otherwise under the saved mask. The environment plays no part.
+    /// What `saved` does not hold is [`Reading::NotAsked`].
     ///
     /// ```
     /// use devquery::{Inventory, Query};
@@ -38,15 +39,12 @@ impl Query {
             inventory.host.cpu.cores = Reading::NotAsked;
         }
         inventory.evidence.take_if(|_| !self.options.evidence);
+        inventory.report_unmatched(&self.options.devices);
         inventory
     }
 
     fn keep_what_is_asked(&self, device: &mut Gpu, wanted: bool) {
-        let saved = |metric| match device.metrics.get(metric) {
-            // A diagnosis has to tell a check that did not run from one that does not apply.
-            Reading::NotAsked if !self.options.evidence => (metric, Reading::NOT_SUPPORTED),
-            reading => (metric, reading.map(Clone::clone)),
-        };
+        let saved = |metric| (metric, device.metrics.get(metric).map(Clone::clone));
         device.metrics = self.options.metrics.iter().filter(|_| wanted).map(saved).collect();
         if !wanted || self.options.properties.is_none() {
             device.cuda = Default::default();

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::base::{PciAddress, Uuid};
-use crate::model::{Gpu, Inventory, Place, Selector};
+use crate::base::{ErrorKind, PciAddress, Uuid};
+use crate::model::{Gpu, Inventory, Place, Problem, Selector, Severity};
 
 /// A selector that names no device, or more than one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,6 +17,13 @@ pub struct SelectError {
     pub candidates: Vec<String>,
 }
 
+impl SelectError {
+    /// Says that `selector` matches no device, and lists no candidates.
+    pub fn new(selector: Selector) -> Self {
+        Self { selector, ambiguous: false, candidates: Vec::new() }
+    }
+}
+
 impl fmt::Display for SelectError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let how_many = if self.ambiguous { "more than one" } else { "no" };
@@ -25,6 +32,13 @@ impl fmt::Display for SelectError {
 }
 
 impl std::error::Error for SelectError {}
+
+/// The problem by which an inventory says so.
+impl From<SelectError> for Problem {
+    fn from(error: SelectError) -> Self {
+        Self::new(Severity::Partial, ErrorKind::NotFound, error.to_string())
+    }
+}
 
 impl Inventory {
     /// The one device that `selector` names.
@@ -73,6 +87,25 @@ impl Inventory {
             }
         }
         Ok(places)
+    }
+
+    /// Whether a device that is not listed is known to be absent. A broken driver is no proof of it.
+    pub(crate) fn shows_what_is_absent(&self) -> bool {
+        !self.gpus.is_empty() || self.count().is_ok()
+    }
+
+    /// Adds a problem for each of `selectors` that names no device, or several.
+    pub(crate) fn report_unmatched(&mut self, selectors: &[Selector]) {
+        if selectors.is_empty() || !self.shows_what_is_absent() {
+            return;
+        }
+        for selector in selectors {
+            if let Err(problem) = self.find_place(selector).map_err(Problem::from)
+                && !self.problems.contains(&problem)
+            {
+                self.problems.push(problem);
+            }
+        }
     }
 
     /// The places of the devices that `selectors` name, or of all. A GPU brings its slices.

@@ -1,6 +1,7 @@
 //! Where NVIDIA's libraries are, and why one would not load.
 
 pub(crate) mod env;
+mod load_error;
 mod sysroot;
 #[cfg(windows)]
 mod windows;

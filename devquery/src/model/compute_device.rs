@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::base::text::pad;
 use crate::base::{ParseError, Reading};
 use crate::model::{Gpu, Inventory, Metric, Tpu};
 
@@ -41,9 +42,9 @@ pub struct FrameworkName {
 impl fmt::Display for FrameworkName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
-            DeviceKind::Cpu => f.pad("cpu"),
-            DeviceKind::Gpu => f.pad(&format!("cuda:{}", self.number)),
-            DeviceKind::Tpu => f.pad(&format!("tpu:{}", self.number)),
+            DeviceKind::Cpu => pad(f, "cpu"),
+            DeviceKind::Gpu => pad(f, format_args!("cuda:{}", self.number)),
+            DeviceKind::Tpu => pad(f, format_args!("tpu:{}", self.number)),
         }
     }
 }
@@ -93,7 +94,7 @@ impl Inventory {
     fn cpu_device(&self) -> ComputeDevice {
         let cpu = &self.host.cpu;
         let details = [cpu.allowed_cores.get().map(|cores| format!("{cores} threads"))];
-        ComputeDevice::new(
+        ComputeDevice::with_details(
             DeviceKind::Cpu,
             0,
             cpu.model.clone(),
@@ -114,7 +115,7 @@ fn of_gpu(gpu: &Gpu) -> Option<ComputeDevice> {
         gpu.pci_address.get().map(|address| format!("PCI {address}")),
     ];
     let ordinal = gpu.cuda_ordinal.get()?.0;
-    Some(ComputeDevice::new(
+    Some(ComputeDevice::with_details(
         DeviceKind::Gpu,
         ordinal,
         gpu.name.clone(),
@@ -126,7 +127,7 @@ fn of_gpu(gpu: &Gpu) -> Option<ComputeDevice> {
 
 fn of_tpu(number: u32, tpu: &Tpu) -> ComputeDevice {
     let (name, details) = (tpu.name.clone(), [Some(format!("PCI {}", tpu.pci_address))]);
-    ComputeDevice::new(
+    ComputeDevice::with_details(
         DeviceKind::Tpu,
         number,
         name,
@@ -137,7 +138,18 @@ fn of_tpu(number: u32, tpu: &Tpu) -> ComputeDevice {
 }
 
 impl ComputeDevice {
-    fn new(
+    /// The device of this kind and number, described by its name and memory.
+    pub fn new(
+        kind: DeviceKind,
+        number: u32,
+        name: Reading<String>,
+        memory_bytes: Reading<u64>,
+        processor_count: Reading<u32>,
+    ) -> Self {
+        Self::with_details(kind, number, name, memory_bytes, processor_count, [])
+    }
+
+    fn with_details(
         kind: DeviceKind,
         number: u32,
         name: Reading<String>,

@@ -72,7 +72,8 @@ named_enum! {
 }
 
 impl LibraryInfo {
-    pub(crate) fn new(state: LibraryState, path: Option<PathBuf>) -> Self {
+    /// A library that got this far, with no version and no error.
+    pub fn new(state: LibraryState, path: Option<PathBuf>) -> Self {
         let path = path.map(|path| path.to_string_lossy().into_owned());
         Self { state, path, version: None, error: None, skipped: Vec::new() }
     }

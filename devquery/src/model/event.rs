@@ -23,3 +23,10 @@ pub struct Event {
     /// The MIG compute instance concerned, if only one is.
     pub compute_instance_id: Option<u32>,
 }
+
+impl Event {
+    /// An event of a whole GPU, with no Xid number.
+    pub fn new(time: SystemTime, uuid: Uuid, kind: EventKind) -> Self {
+        Self { time, uuid, kind, xid: None, gpu_instance_id: None, compute_instance_id: None }
+    }
+}

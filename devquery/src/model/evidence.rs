@@ -64,6 +64,13 @@ pub struct BusGpu {
     pub driver: Option<String>,
 }
 
+impl BusGpu {
+    /// The GPU at this address, with the driver that is bound to it.
+    pub fn new(pci_address: PciAddress, driver: Option<String>) -> Self {
+        Self { pci_address, driver }
+    }
+}
+
 /// A file in `/dev`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -78,6 +85,13 @@ pub struct DeviceNode {
     pub permissions: String,
     /// Its major number, if it is a character device.
     pub major: Option<u32>,
+}
+
+impl DeviceNode {
+    /// A node whose permissions and major number are not known.
+    pub fn new(name: impl Into<String>, access: Access) -> Self {
+        Self { name: name.into(), access, permissions: String::new(), major: None }
+    }
 }
 
 named_enum! {
@@ -106,6 +120,13 @@ pub struct LibraryFolder {
     pub source: String,
     /// The driver version in the name of its libcuda.
     pub version: Option<String>,
+}
+
+impl LibraryFolder {
+    /// A folder that `source` names, whose libcuda is of no known version.
+    pub fn new(path: impl Into<String>, source: impl Into<String>) -> Self {
+        Self { path: path.into(), source: source.into(), version: None }
+    }
 }
 
 impl Evidence {

@@ -22,7 +22,8 @@ readings! {
         pub compute_capability: Reading<ComputeCapability>,
         /// Whether CUDA gives it to this process.
         pub visibility: Visibility,
-        /// The `N` of `cuda:N`. Only a visible device has one.
+        /// The `N` of `cuda:N`. Only a visible device has one. Where there is none,
+        /// [`visibility`](Self::visibility) tells a hidden device from one whose ordinal is unknown.
         pub cuda_ordinal: Reading<CudaOrdinal>,
         /// Who says that it is visible or hidden.
         pub ordinal_source: Option<OrdinalSource>,
@@ -98,6 +99,9 @@ named_enum! {
         Unknown = "unknown",
     }
 }
+
+#[cfg(feature = "serde")]
+impl crate::base::member::PlainMember for Visibility {}
 
 impl Field for Visibility {
     fn is_absent(&self) -> bool {

@@ -46,12 +46,14 @@ named_enum! {
 }
 
 impl Problem {
-    pub(crate) fn new(severity: Severity, kind: ErrorKind, message: impl Into<String>) -> Self {
+    /// A problem with no device, function or code.
+    pub fn new(severity: Severity, kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { kind, severity, message, cause: None, device: None, function: None, code: None }
     }
 
-    pub(crate) fn from_error(severity: Severity, error: &Error) -> Self {
+    /// The problem that `error` causes, with its function, code and advice.
+    pub fn from_error(severity: Severity, error: &Error) -> Self {
         Self {
             cause: error.advice().map(|_| error.cause()),
             function: error.function().map(str::to_owned),
@@ -65,8 +67,9 @@ impl Problem {
         self.cause.as_deref().unwrap_or(&self.message)
     }
 
-    /// Names the device concerned.
-    pub(crate) fn about(self, gpu: &Gpu) -> Self {
+    /// The same problem, with `gpu` as its device and at the start of its message.
+    #[must_use]
+    pub fn about(self, gpu: &Gpu) -> Self {
         Self { device: Some(gpu.key_text()), ..self.with_context(&format!("{}: ", gpu.label())) }
     }
 

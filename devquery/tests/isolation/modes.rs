@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use devquery::cuda::Driver;
-use devquery::{Detail, ErrorKind, Metric, Mode, OrdinalSource, Query, Reason};
+use devquery::{Detail, ErrorKind, Metric, Mode, OrdinalSource, Query, Reading, Reason};
 use devquery_sim::{Fault, Host, Sim};
 
 pub(crate) fn query(sim: &Sim, mode: Mode) -> Query {
@@ -34,6 +34,19 @@ fn set_sigchld(handler: libc::sighandler_t) {
 }
 
 tests! {
+    fn only_a_helper_can_ask_for_the_properties_of_a_masked_device() {
+        let sim = Host::named("mixed").stage();
+        // SAFETY: no other thread is running.
+        unsafe { std::env::set_var("CUDA_VISIBLE_DEVICES", "0") };
+        let inventories = [Mode::Isolated, Mode::InProcess].map(|mode| query(&sim, mode).run());
+        // SAFETY: no other thread is running.
+        unsafe { std::env::remove_var("CUDA_VISIBLE_DEVICES") };
+        assert_eq!(
+            inventories.map(|inventory| [0, 1].map(|gpu| inventory.gpus[gpu].cuda.warp_size)),
+            [[Reading::Value(32); 2], [Reading::NotAsked, Reading::Value(32)]]
+        );
+    }
+
     fn only_the_in_process_mode_spoils_a_fork_and_none_makes_a_context() {
         for (mode, code) in [(Mode::Default, 0), (Mode::Isolated, 0), (Mode::InProcess, 3)] {
             let sim = Host::named("mixed").stage();

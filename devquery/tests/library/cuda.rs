@@ -1,4 +1,6 @@
-use devquery::cuda::{Attribute, ComputeMode, Driver, PropertyValue};
+use devquery::cuda::{
+    ArrayFormat, Attribute, ComputeMode, Driver, ExecutionAffinity, Luid, PropertyValue,
+};
 use devquery::{ComputeCapability, CudaOrdinal, CudaVersion, ErrorKind, Reading, Reason};
 use devquery_sim::Host;
 
@@ -69,6 +71,35 @@ fn peer_access_follows_the_host() {
 }
 
 #[test]
+fn an_address_finds_its_device_with_cudas_ordinal() {
+    let sim = Host::named("mixed").stage();
+    let cuda = start_cuda(&sim);
+    let at = |address: &str| cuda.device_by_pci_address(address.parse().unwrap());
+    assert_eq!(at("08:00.0").unwrap().ordinal(), CudaOrdinal(1));
+    assert_eq!(at("a1:00.0").unwrap().name().unwrap(), "NVIDIA L40S");
+    assert_eq!(at("09:00.0").unwrap_err().kind(), ErrorKind::NotFound);
+}
+
+#[test]
+fn texture_width_and_affinity_follow_the_architecture() {
+    let float = ArrayFormat::CU_AD_FORMAT_FLOAT;
+    let sm_count = ExecutionAffinity::CU_EXEC_AFFINITY_TYPE_SM_COUNT;
+    for (host, width, affinity) in [("h100x8", 1 << 28, true), ("old-driver", 1 << 27, false)] {
+        let sim = Host::named(host).stage();
+        let device = start_cuda(&sim).device(CudaOrdinal(0)).unwrap();
+        assert_eq!(device.max_texture_1d_linear_width_elements(float, 4), Ok(width));
+        assert_eq!(device.supports_execution_affinity(sm_count), Ok(affinity));
+        assert_eq!(device.luid(), Ok(Luid::default()));
+        let refusals = [
+            device.max_texture_1d_linear_width_elements(float, 3).unwrap_err(),
+            device.supports_execution_affinity(ExecutionAffinity(1)).unwrap_err(),
+        ];
+        assert_eq!(refusals.map(|error| error.kind()), [ErrorKind::InvalidArgument; 2]);
+        assert_eq!(sim.calls("cuCtxCreate*") + sim.calls("cuDevicePrimaryCtxRetain"), 0);
+    }
+}
+
+#[test]
 fn an_ordinal_out_of_range_is_not_found() {
     let sim = Host::named("mixed").stage();
     let error = start_cuda(&sim).device(CudaOrdinal(u32::MAX)).unwrap_err();
@@ -93,7 +124,8 @@ fn a_missing_file_and_a_broken_one_are_told_apart() {
 fn the_list_of_properties_has_each_json_key_with_its_unit() {
     let sim = Host::named("mixed").stage();
     let properties = start_cuda(&sim).device(CudaOrdinal(0)).unwrap().properties();
-    let json = serde_json::to_value(&properties).unwrap();
+    let mut json = serde_json::to_value(&properties).unwrap();
+    json.as_object_mut().unwrap().remove("unavailable");
     assert_eq!(properties.iter().count(), json.as_object().unwrap().len());
     for (name, reading) in properties.iter() {
         assert_eq!(json.get(name).unwrap().is_null(), reading.get().is_none(), "{name}");

@@ -17,8 +17,9 @@ fn each_major_s_struct_agrees_with_the_driver_s_attributes() {
             .numbered_attributes()
             .stage();
         let runtime = Runtime::load_from(sim.cudart_path()).unwrap();
-        let from_runtime =
+        let mut from_runtime =
             serde_json::to_value(runtime.properties(CudaOrdinal(5)).unwrap()).unwrap();
+        from_runtime.as_object_mut().unwrap().remove("unavailable");
         let from_driver =
             serde_json::to_value(start_cuda(&sim).device(CudaOrdinal(5)).unwrap().properties())
                 .unwrap();

@@ -5,9 +5,12 @@
 mod compute_device;
 mod cpu;
 mod cuda;
+mod cuda_context;
+mod cuda_links;
 #[cfg(feature = "cudart")]
 mod cudart;
 mod doctor;
+mod errors;
 mod events;
 mod following;
 mod garbled;
@@ -15,9 +18,12 @@ mod health;
 mod inventory;
 mod layers;
 mod metrics;
+mod mocks;
+mod not_asked;
 mod nvml;
 mod poller;
 mod processes;
+mod reading;
 mod reservation;
 mod selector;
 mod sweep;
@@ -50,6 +56,7 @@ fn start_nvml(sim: &Sim) -> devquery::nvml::Nvml {
 const _: () = {
     const fn shareable<T: Send + Sync + 'static>() {}
     shareable::<devquery::cuda::Device>();
+    shareable::<devquery::cuda::PrimaryContextGuard>();
     shareable::<devquery::nvml::Device>();
     shareable::<devquery::Error>();
     shareable::<devquery::Inventory>();

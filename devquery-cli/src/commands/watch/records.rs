@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use devquery::{CudaOrdinal, Inventory, Metric, Metrics, Reason, Uuid};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::monitor::{failure, polled};
 use crate::output;
@@ -49,8 +49,14 @@ struct JsonRecord<'a> {
     device: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     cuda_ordinal: Option<CudaOrdinal>,
+    #[serde(serialize_with = "without_reasons")]
     metrics: Metrics,
     unavailable: BTreeMap<&'static str, Reason>,
+}
+
+/// A value or `null` for each metric, since the record has the reasons beside them.
+fn without_reasons<S: Serializer>(metrics: &Metrics, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(metrics.iter().map(|(metric, reading)| (metric, reading.value())))
 }
 
 pub(super) fn jsonl(sample: &Inventory, time: &str, chosen: &[Metric]) -> io::Result<()> {

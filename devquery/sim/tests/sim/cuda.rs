@@ -65,3 +65,18 @@ fn contexts_are_counted() {
     assert_eq!(call!(cuda.cuCtxCreate_v4(&mut ptr::null_mut(), ptr::null_mut(), 0, 1)), 0);
     assert_eq!(sim.calls("cuCtxCreate*"), 2);
 }
+
+#[test]
+fn memory_needs_a_live_context_that_is_current_on_this_thread() {
+    let sim = Host::named("h100x8").stage();
+    let cuda = start_cuda(&sim);
+    let read = || call!(cuda.cuMemGetInfo_v2(&mut 0, &mut 0));
+    let mut context = ptr::null_mut();
+    assert_eq!(call!(cuda.cuDevicePrimaryCtxRelease_v2(0)), 201);
+    assert_eq!(call!(cuda.cuDevicePrimaryCtxRetain(&mut context, 0)), 0);
+    assert_eq!((read(), call!(cuda.cuCtxPopCurrent_v2(&mut ptr::null_mut()))), (201, 201));
+    assert_eq!((call!(cuda.cuCtxPushCurrent_v2(context)), read()), (0, 0));
+    assert_eq!(std::thread::scope(|scope| scope.spawn(read).join().unwrap()), 201);
+    assert_eq!((call!(cuda.cuDevicePrimaryCtxRelease_v2(0)), read()), (0, 201));
+    assert_eq!(call!(cuda.cuCtxPushCurrent_v2(context)), 201);
+}

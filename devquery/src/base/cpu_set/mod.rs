@@ -9,6 +9,8 @@ mod tests;
 use std::ffi::c_ulong;
 use std::fmt;
 
+use crate::base::text::pad;
+
 /// Logical CPUs, by the kernel's numbers.
 ///
 /// It parses from the kernel's lists and prints as one. In JSON it is an array of numbers. Both
@@ -94,7 +96,7 @@ impl fmt::Display for CpuSet {
         let runs = self.runs.iter().map(|(first, last)| {
             if first == last { first.to_string() } else { format!("{first}-{last}") }
         });
-        f.pad(&runs.collect::<Vec<_>>().join(","))
+        pad(f, runs.collect::<Vec<_>>().join(","))
     }
 }
 

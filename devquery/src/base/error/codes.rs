@@ -20,6 +20,14 @@ macro_rules! code {
                 self.0 as _
             }
         }
+
+        /// The error that a failure code means. [`Error::check`] also tells success from failure,
+        /// and names the function.
+        impl From<$type> for Error {
+            fn from(code: $type) -> Self {
+                Self { function: None, ..failure(Api::$api, "", Some(code.number())) }
+            }
+        }
     };
 }
 
@@ -30,6 +38,19 @@ code!(Cudart: cudaError_t);
 code!(Cudart: cuda_sys::runtime_11::cudaError_t);
 #[cfg(feature = "cudart")]
 code!(Cudart: cuda_sys::runtime_12::cudaError_t);
+
+impl From<cuda_sys::MissingSymbol> for Error {
+    fn from(symbol: cuda_sys::MissingSymbol) -> Self {
+        let api = if symbol.name().starts_with("cuda") { Api::Cudart } else { Api::Cuda };
+        failure(api, symbol.name(), None)
+    }
+}
+
+impl From<nvml_sys::MissingSymbol> for Error {
+    fn from(symbol: nvml_sys::MissingSymbol) -> Self {
+        failure(Api::Nvml, symbol.name(), None)
+    }
+}
 
 /// Judges what `function` returned; `None` means that the library lacks it.
 #[inline]

@@ -59,7 +59,31 @@ impl Error {
         (code != 0).then(|| codes::failure(api, function, Some(code)))
     }
 
-    pub(crate) fn new(kind: ErrorKind, detail: impl fmt::Display) -> Self {
+    /// Turns the result code of a raw call into a `Result`, whose error names `function`.
+    ///
+    /// `?` converts the sys crates' `MissingSymbol` and `LoadError` too.
+    ///
+    /// ```
+    /// use devquery::cuda::{Driver, sys};
+    /// use devquery::{Error, Result};
+    ///
+    /// fn current_context(driver: &Driver) -> Result<sys::CUcontext> {
+    ///     let mut context = std::ptr::null_mut();
+    ///     // SAFETY: the call writes one handle.
+    ///     Error::check("cuCtxGetCurrent", unsafe { driver.raw().cuCtxGetCurrent(&mut context) }?)?;
+    ///     Ok(context)
+    /// }
+    /// ```
+    pub fn check(function: &'static str, code: impl Into<Self>) -> Result<()> {
+        match code.into() {
+            Self { code: Some(0), .. } => Ok(()),
+            error => Err(Self { function: Some(function), ..error }),
+        }
+    }
+
+    /// An error of this kind that displays `detail`. A mock can also use
+    /// [`from_code`](Self::from_code).
+    pub fn new(kind: ErrorKind, detail: impl fmt::Display) -> Self {
         Self::bare(kind).with_detail(detail)
     }
 
@@ -108,9 +132,10 @@ impl Error {
 
     /// What went wrong, without the advice.
     pub(crate) fn cause(&self) -> String {
-        let Some(function) = self.function else {
+        if self.function.is_none() && self.code.is_none() {
             return self.detail.as_deref().unwrap_or(self.kind.name()).to_owned();
-        };
+        }
+        let function = self.function.unwrap_or("a call");
         let outcome = match (self.code, self.code_name()) {
             (Some(code), Some(name)) => format!("{function} returned {name} ({code})"),
             (Some(code), None) => format!("{function} returned the unknown code {code}"),
@@ -149,8 +174,8 @@ pub struct ParseError {
 }
 
 impl ParseError {
-    /// Quotes the start of `text` only, however long it is.
-    pub(crate) fn new(text: &str, expected: &'static str) -> Self {
+    /// Says that `text` is not `expected`, such as "a version". It keeps the start of a long text.
+    pub fn new(text: &str, expected: &'static str) -> Self {
         let text = match text.char_indices().nth(80) {
             Some((end, _)) => format!("{}…", &text[..end]),
             None => text.to_owned(),

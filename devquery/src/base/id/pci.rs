@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::base::ParseError;
-use crate::base::text::digits;
+use crate::base::text::{digits, pad};
 
 /// Where a device sits on the PCI bus.
 ///
@@ -57,7 +57,7 @@ impl FromStr for PciAddress {
 impl fmt::Display for PciAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { domain, bus, device, function } = self;
-        write!(f, "{domain:04x}:{bus:02x}:{device:02x}.{function:x}")
+        pad(f, format_args!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}"))
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::base::ParseError;
-use crate::base::text::{digits, strip_prefix_ignore_case};
+use crate::base::text::{digits, pad, strip_prefix_ignore_case};
 
 /// The name of a GPU or a MIG slice that holds under every numbering. It prints as
 /// `nvidia-smi -L` does.
@@ -92,6 +92,12 @@ impl FromStr for Uuid {
 
 impl fmt::Display for Uuid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        pad(f, fmt::from_fn(|f| self.write(f)))
+    }
+}
+
+impl Uuid {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.form {
             Form::Gpu => "GPU-",
             Form::Mig => "MIG-",

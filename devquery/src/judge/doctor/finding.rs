@@ -16,6 +16,13 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
 }
 
+impl Diagnosis {
+    /// A diagnosis with this verdict, whatever the findings are.
+    pub fn new(verdict: Verdict, findings: Vec<Finding>) -> Self {
+        Self { verdict, findings }
+    }
+}
+
 named_enum! {
     /// What a host's findings amount to.
     pub enum Verdict {
@@ -75,6 +82,11 @@ named_enum! {
 }
 
 impl Finding {
+    /// A finding with the layer, summary and remedy of its kind, and no devices or evidence.
+    pub fn new(kind: FindingKind, severity: FindingSeverity) -> Self {
+        Self { severity, ..Self::error(kind, []) }
+    }
+
     pub(super) fn error(kind: FindingKind, evidence: impl IntoIterator<Item = String>) -> Self {
         let (layer, summary, remedy) = kind.row();
         Self {

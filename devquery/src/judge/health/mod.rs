@@ -27,7 +27,8 @@ pub struct Condition {
 }
 
 impl Condition {
-    fn new(kind: ConditionKind, device: &Gpu, evidence: impl Display) -> Self {
+    /// A condition that `evidence` shows on `device`.
+    pub fn new(kind: ConditionKind, device: &Gpu, evidence: impl Display) -> Self {
         Self { kind, evidence: format!("{}: {evidence}", device.label()), is_inferred: false }
     }
 }

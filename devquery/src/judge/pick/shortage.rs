@@ -17,6 +17,11 @@ pub struct Shortage {
 }
 
 impl Shortage {
+    /// A shortage that lists no hindered device.
+    pub fn new(wanted: usize, free: usize) -> Self {
+        Self { wanted, free, hindered: Vec::new() }
+    }
+
     /// Whether enough devices would be free if other jobs ended.
     pub fn is_temporary(&self) -> bool {
         self.free + self.hindered.iter().filter(|(_, hindrance)| hindrance.is_temporary()).count()

@@ -49,3 +49,11 @@ pub struct ConfigError {
     /// What is wrong.
     pub message: String,
 }
+
+#[cfg(feature = "config")]
+impl ConfigError {
+    /// A mistake in the file at `path`, or on one of its lines.
+    pub fn new(path: impl Into<PathBuf>, line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { path: path.into(), line, message: message.into() }
+    }
+}

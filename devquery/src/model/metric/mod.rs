@@ -1,5 +1,7 @@
 //! The readings that change, as rows of one table.
 
+#[cfg(feature = "serde")]
+mod json;
 mod readings;
 mod set;
 mod table;
@@ -14,6 +16,7 @@ pub use table::Metric;
 pub use value::{Unit, Value};
 
 use crate::base::ParseError;
+use crate::base::text::pad;
 
 named_enum! {
     /// How a metric changes.
@@ -87,7 +90,7 @@ impl FromStr for Metric {
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
+        pad(f, self.name())
     }
 }
 

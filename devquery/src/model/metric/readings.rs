@@ -3,12 +3,15 @@
 use std::fmt;
 
 use super::{Metric, Value};
-use crate::base::Reading;
 use crate::base::fields::{Field, Reasons};
+use crate::base::{Reading, Reason};
 use crate::cuda::ComputeMode;
 use crate::nvml::FabricState;
 
 /// The metrics that were asked of one device, each with its value or reason.
+///
+/// In JSON it is an object with a value or `null` for each. Alone, outside its device, it also has
+/// the `unavailable` object that gives the reason for each `null`.
 ///
 /// ```
 /// use devquery::{Inventory, Metric};
@@ -29,14 +32,33 @@ impl Metrics {
         self.rows.get(metric as usize).map_or(Reading::NotAsked, Reading::as_ref)
     }
 
-    /// A metric that counts whole things, such as bytes.
+    /// A metric that counts whole things, such as bytes. For one that has a fraction or can be
+    /// negative, such as power or a temperature margin, use [`number`](Self::number).
+    ///
+    /// This and the next three give [`Reason::WrongType`] for a value of another type.
     pub fn integer(&self, metric: Metric) -> Reading<u64> {
-        self.get(metric).and_then(|value| Reading::if_supported(value.as_u64()))
+        self.get_as(metric, Value::as_u64)
     }
 
     /// A metric that is any kind of number.
     pub fn number(&self, metric: Metric) -> Reading<f64> {
-        self.get(metric).and_then(|value| Reading::if_supported(value.as_f64()))
+        self.get_as(metric, Value::as_f64)
+    }
+
+    /// A metric that is on or off.
+    pub fn flag(&self, metric: Metric) -> Reading<bool> {
+        self.get_as(metric, Value::as_bool)
+    }
+
+    /// A metric that is the name of a state, or text from the driver.
+    pub fn text(&self, metric: Metric) -> Reading<&str> {
+        self.get_as(metric, Value::as_str)
+    }
+
+    fn get_as<'a, T>(&'a self, metric: Metric, convert: fn(&'a Value) -> Option<T>) -> Reading<T> {
+        self.get(metric).and_then(|value| {
+            convert(value).map_or(Reading::Unavailable(Reason::WrongType), Reading::Value)
+        })
     }
 
     pub(crate) fn has_compute_mode(&self, mode: ComputeMode) -> bool {
@@ -121,44 +143,6 @@ impl Field for Metrics {
     fn restore_reasons(&mut self, _: &str, reasons: &Reasons) {
         for (metric, reading) in Metric::ALL.iter().zip(&mut self.rows) {
             reading.restore_reasons(metric.name(), reasons);
-        }
-    }
-}
-
-#[cfg(feature = "serde")]
-mod json {
-    use std::collections::BTreeMap;
-
-    use serde::de::IgnoredAny;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use super::{Metrics, Reading, Value};
-
-    impl Serialize for Metrics {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.collect_map(self.iter())
-        }
-    }
-
-    /// Metrics that a later release added are left out.
-    impl<'de> Deserialize<'de> for Metrics {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            #[derive(Deserialize)]
-            #[serde(untagged)]
-            enum StoredValue {
-                Known(Reading<Value>),
-                Other(IgnoredAny),
-            }
-
-            let saved = BTreeMap::<String, StoredValue>::deserialize(deserializer)?;
-            let known = saved.into_iter().filter_map(|(name, saved)| match (name.parse(), saved) {
-                (Ok(metric), StoredValue::Known(reading)) => Some(Ok((metric, reading))),
-                (Ok(_), StoredValue::Other(_)) => Some(Err(serde::de::Error::custom(
-                    format_args!("{name} is not a single value"),
-                ))),
-                (Err(_), _) => None,
-            });
-            known.collect()
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::base::text::pad;
+
 named_enum! {
     /// What a metric's numbers count.
     pub enum Unit {
@@ -48,12 +50,17 @@ pub enum Value {
 }
 
 impl Value {
-    /// The value, if it is a whole number that is not negative.
-    pub fn as_u64(&self) -> Option<u64> {
+    /// The value, if it is a whole number.
+    pub fn as_i64(&self) -> Option<i64> {
         match *self {
-            Self::Integer(number) => number.try_into().ok(),
+            Self::Integer(number) => Some(number),
             _ => None,
         }
+    }
+
+    /// The value, if it is a whole number that is not negative.
+    pub fn as_u64(&self) -> Option<u64> {
+        self.as_i64()?.try_into().ok()
     }
 
     /// The value, if it is a number.
@@ -61,6 +68,22 @@ impl Value {
         match *self {
             Self::Integer(number) => Some(number as f64),
             Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The value, if it is a flag.
+    pub fn as_bool(&self) -> Option<bool> {
+        match *self {
+            Self::Flag(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    /// The value, if it is text.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -92,13 +115,14 @@ fn huge(number: u64) -> Value {
     Value::Float(number as f64)
 }
 
+/// A precision applies to a number with a fraction, and does not cut a flag or text.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Integer(number) => number.fmt(f),
             Self::Float(number) => number.fmt(f),
-            Self::Flag(flag) => flag.fmt(f),
-            Self::Text(text) => text.fmt(f),
+            Self::Flag(flag) => pad(f, flag),
+            Self::Text(text) => pad(f, text),
         }
     }
 }

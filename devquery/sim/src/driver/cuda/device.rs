@@ -2,9 +2,13 @@
 
 use super::prelude::*;
 
-plain_arguments!(CUdevice_attribute, CUarray_format);
+plain_arguments!(CUdevice_attribute, CUarray_format, CUexecAffinityType);
 
-fn attribute(sim: &Machine, device: Ordinal, attribute: CUdevice_attribute) -> Status<c_int> {
+pub(super) fn attribute(
+    sim: &Machine,
+    device: Ordinal,
+    attribute: CUdevice_attribute,
+) -> Status<c_int> {
     let attributes = &device.device(sim)?.attributes;
     attributes.get(attribute.0, sim.cuda_version()).ok_or(Refusal::Invalid)
 }
@@ -56,5 +60,17 @@ exports! {
             return Err(Refusal::Invalid);
         }
         width.write(elements as usize)
+    }
+
+    /// A limit on multiprocessors needs Volta or later.
+    #[since(11040)]
+    fn cuDeviceGetExecAffinitySupport(
+        sim, supported: Out<c_int>, affinity: CUexecAffinityType, device: Ordinal,
+    ) -> Status {
+        let (major, _) = device.device(sim)?.gpu.compute_capability;
+        if affinity != CUexecAffinityType::CU_EXEC_AFFINITY_TYPE_SM_COUNT {
+            return Err(Refusal::Invalid);
+        }
+        supported.write((major >= 7).into())
     }
 }

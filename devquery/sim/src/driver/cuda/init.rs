@@ -2,12 +2,16 @@
 
 use std::{env, sync::OnceLock};
 
-use super::{prelude::*, visibility};
+use super::{context::Contexts, prelude::*, visibility};
 use crate::driver::{device::DeviceId, fork};
 
-/// The outcome of the first `cuInit`.
+/// What libcuda keeps in one process.
 #[derive(Default)]
-pub(in crate::driver) struct State(OnceLock<Status<Started>>);
+pub(in crate::driver) struct State {
+    /// The outcome of the first `cuInit`.
+    started: OnceLock<Status<Started>>,
+    pub(super) contexts: Contexts,
+}
 
 struct Started {
     /// The devices, by ordinal.
@@ -18,16 +22,16 @@ struct Started {
 impl State {
     /// Whether any `cuInit` has read the environment.
     pub(in crate::driver) fn is_decided(&self) -> bool {
-        self.0.get().is_some()
+        self.started.get().is_some()
     }
 
     /// Makes a failure final, as the runtime does with that of its own `cuInit`.
     pub(in crate::driver) fn fail(&self, refusal: Refusal) {
-        self.0.get_or_init(|| Err(refusal));
+        self.started.get_or_init(|| Err(refusal));
     }
 
     pub(in crate::driver) fn start(&self, sim: &Machine) -> Status<&[&'static Device]> {
-        let outcome = self.0.get_or_init(|| {
+        let outcome = self.started.get_or_init(|| {
             let variable = |name| Some(env::var_os(name)?.to_string_lossy().into_owned());
             let (mask, order) = (variable("CUDA_VISIBLE_DEVICES"), variable("CUDA_DEVICE_ORDER"));
             Ok(Started {
@@ -41,7 +45,7 @@ impl State {
 
     /// The devices by ordinal. Refuses before a successful `cuInit`, and in a child forked after.
     pub(super) fn order(&self) -> Status<&[&'static Device]> {
-        match self.0.get() {
+        match self.started.get() {
             Some(Ok(started)) if started.generation == fork::generation() => Ok(&started.order),
             _ => Err(CUresult::CUDA_ERROR_NOT_INITIALIZED.into()),
         }

@@ -1,5 +1,6 @@
 //! `libcuda`.
 
+mod atomics;
 mod context;
 mod device;
 mod init;
@@ -9,8 +10,14 @@ mod visibility;
 
 pub(super) use init::{Ordinal, State};
 
-pub(super) const TOPICS: &[&[super::symbol::Symbol]] =
-    &[context::SYMBOLS, device::SYMBOLS, init::SYMBOLS, peer::SYMBOLS, system::SYMBOLS];
+pub(super) const TOPICS: &[&[super::symbol::Symbol]] = &[
+    atomics::SYMBOLS,
+    context::SYMBOLS,
+    device::SYMBOLS,
+    init::SYMBOLS,
+    peer::SYMBOLS,
+    system::SYMBOLS,
+];
 
 mod prelude {
     pub(super) use cuda_sys::driver::*;

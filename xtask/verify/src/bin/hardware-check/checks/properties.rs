@@ -37,7 +37,10 @@ pub(crate) fn probe() -> Attempt<Both> {
         _ => error.into(),
     })?;
     let fields = |properties| {
-        serde_json::to_value(properties).and_then(serde_json::from_value).map_err(Stop::failed)
+        let fields = serde_json::to_value(properties).and_then(serde_json::from_value);
+        let mut fields: Fields = fields.map_err(Stop::failed)?;
+        fields.remove("unavailable");
+        Attempt::Ok(fields)
     };
     let mut devices = Vec::new();
     for device in cuda.devices()? {

@@ -1,13 +1,19 @@
 //! A value, or the reason that there is none.
 
+#[cfg(feature = "serde")]
+mod json;
+
 use std::fmt;
 
+use crate::base::text::pad;
 use crate::base::{ErrorKind, Result};
 
 /// One field of an [`Inventory`](crate::Inventory).
 ///
-/// In JSON a field that was not asked for is absent. One that could not be read is `null`, and
-/// its reason is in the `unavailable` object of the device.
+/// In an inventory's JSON, a field that was not asked for is absent. One that could not be read is
+/// `null`, and its reason is in the `unavailable` object of the device. Serialised alone, a reading
+/// is its value, or else an object such as `{"unavailable": "gpu_lost"}`. Serialise
+/// [`get`](Self::get) for a value or `null`.
 ///
 /// ```
 /// use devquery::{Reading, Reason};
@@ -19,7 +25,8 @@ use crate::base::{ErrorKind, Result};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reading<T> {
-    /// The query did not ask for it.
+    /// Nobody asked the driver for it. The query left it out, its [`Mode`](crate::Mode) cannot ask
+    /// for it, or the snapshot that was replayed does not hold it.
     #[default]
     NotAsked,
     /// It was asked for, and could not be read.
@@ -41,6 +48,9 @@ named_enum! {
         TimedOut = "timed_out",
         /// Reading it would have woken a GPU, this one or another.
         Asleep = "asleep",
+        /// It was read, and is not of the type that an accessor such as
+        /// [`Metrics::integer`](crate::Metrics::integer) returns. No query gives this reason.
+        WrongType = "wrong_type",
         /// Another failure, which the inventory's problems describe.
         #[cfg_attr(feature = "serde", serde(other))]
         Error = "error",
@@ -51,6 +61,10 @@ impl Reason {
     /// Whether something is wrong, as opposed to absent or forbidden.
     pub const fn is_failure(self) -> bool {
         matches!(self, Self::GpuLost | Self::TimedOut | Self::Error)
+    }
+
+    fn words(self) -> String {
+        self.name().replace('_', " ")
     }
 }
 
@@ -85,6 +99,29 @@ impl<T> Reading<T> {
         T: Copy,
     {
         self.get().copied()
+    }
+
+    /// The value, or else `default`.
+    pub fn unwrap_or(self, default: T) -> T {
+        self.into_result().unwrap_or(default)
+    }
+
+    /// The value, or an error that says why there is none.
+    ///
+    /// ```
+    /// use devquery::{NoValue, Reading, Reason};
+    ///
+    /// assert_eq!(Reading::Value(40).into_result()?, 40);
+    /// let error = Reading::<u32>::Unavailable(Reason::GpuLost).into_result().unwrap_err();
+    /// assert_eq!(error, NoValue::Unavailable(Reason::GpuLost));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn into_result(self) -> Result<T, NoValue> {
+        match self {
+            Self::NotAsked => Err(NoValue::NotAsked),
+            Self::Unavailable(reason) => Err(NoValue::Unavailable(reason)),
+            Self::Value(value) => Ok(value),
+        }
     }
 
     /// Why it could not be read, if it was asked for.
@@ -135,34 +172,33 @@ impl<T> From<Result<T>> for Reading<T> {
     }
 }
 
-/// The value, or the reason in brackets.
+/// The value, or the reason in brackets. A width applies to both, and a precision to the value only.
 impl<T: fmt::Display> fmt::Display for Reading<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotAsked => f.pad("[not asked]"),
-            Self::Unavailable(reason) => f.pad(&format!("[{}]", reason.name().replace('_', " "))),
+            Self::NotAsked => pad(f, "[not asked]"),
+            Self::Unavailable(reason) => pad(f, format_args!("[{}]", reason.words())),
             Self::Value(value) => value.fmt(f),
         }
     }
 }
 
-#[cfg(feature = "serde")]
-mod json {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+/// Why a [`Reading`] has no value, as the error of [`Reading::into_result`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NoValue {
+    /// See [`Reading::NotAsked`].
+    NotAsked,
+    /// It was asked for, and could not be read.
+    Unavailable(Reason),
+}
 
-    use super::{Reading, Reason};
-
-    impl<T: Serialize> Serialize for Reading<T> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            self.get().serialize(serializer)
-        }
-    }
-
-    /// A `null` reads as [`Reason::Error`] until the device's `unavailable` object says otherwise.
-    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            Ok(Option::deserialize(deserializer)?
-                .map_or(Self::Unavailable(Reason::Error), Self::Value))
+impl fmt::Display for NoValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotAsked => f.write_str("the value was not asked for"),
+            Self::Unavailable(reason) => write!(f, "the value is unavailable: {}", reason.words()),
         }
     }
 }
+
+impl std::error::Error for NoValue {}

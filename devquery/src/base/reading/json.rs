@@ -1,0 +1,62 @@
+//! A reading that is serialised alone, and so has to carry its own reason.
+
+use serde::de::value::StrDeserializer;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{NoValue, Reading, Reason};
+
+const NOT_ASKED: &str = "not_asked";
+
+/// The form in JSON and other text.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a value, or an object with the key `unavailable`")]
+enum Text<T> {
+    Missing(Missing),
+    Value(T),
+}
+
+/// `{"unavailable": NAME}`. As an enum it matches nothing else, where a struct would match a list.
+#[derive(Serialize, Deserialize)]
+enum Missing {
+    #[serde(rename = "unavailable")]
+    Unavailable(String),
+}
+
+/// The form in binary formats, many of which cannot tell the type of what they hold.
+type Binary<T> = Result<T, String>;
+
+impl<T: Serialize> Serialize for Reading<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let result: Binary<&T> = self.as_ref().into_result().map_err(|missing| match missing {
+            NoValue::NotAsked => NOT_ASKED.to_owned(),
+            NoValue::Unavailable(reason) => reason.name().to_owned(),
+        });
+        if !serializer.is_human_readable() {
+            return result.serialize(serializer);
+        }
+        serializer.serialize_some(&match result {
+            Ok(value) => Text::Value(value),
+            Err(name) => Text::Missing(Missing::Unavailable(name)),
+        })
+    }
+}
+
+/// A `null` does not say why there is no value, and reads as [`Reason::Error`].
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let result = if deserializer.is_human_readable() {
+            match Option::deserialize(deserializer)? {
+                Some(Text::Value(value)) => Ok(value),
+                Some(Text::Missing(Missing::Unavailable(name))) => Err(name),
+                None => return Ok(Self::Unavailable(Reason::Error)),
+            }
+        } else {
+            Binary::deserialize(deserializer)?
+        };
+        match result {
+            Ok(value) => Ok(Self::Value(value)),
+            Err(name) if name == NOT_ASKED => Ok(Self::NotAsked),
+            Err(name) => Reason::deserialize(StrDeserializer::new(&name)).map(Self::Unavailable),
+        }
+    }
+}
