@@ -23,6 +23,7 @@ use rustix::{
 
 use crate::{Event, driver::SYMBOLS, revision::MOST_IDS};
 
+pub(crate) const FILE: &str = "ledger";
 const MOST_EVENTS: usize = 1 << 16;
 
 /// What a GPU has that changes with the number of reads.
@@ -105,7 +106,7 @@ impl Ledger {
             .write(true)
             .create(true)
             .truncate(false)
-            .open(folder.join("ledger"))?;
+            .open(folder.join(FILE))?;
         if file.metadata()?.len() < bytes as u64 {
             file.set_len(bytes as u64)?;
         }

@@ -27,3 +27,7 @@ pub use host::{
     Slice, Thermal, Thresholds, Utilization,
 };
 pub use stage::{CallCount, Sim};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

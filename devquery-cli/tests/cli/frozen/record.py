@@ -109,7 +109,7 @@ def record(name: str, folder: str) -> None:
     text, saving = HOSTS[name]
     Path(folder, "host.toml").write_text(text)
     printed = run(folder, SIM, "host.toml", "--", "devquery", *saving.split()).stdout
-    saved = json.loads(re.sub(r"/tmp/devquery-sim-\w+", "/usr", printed))
+    saved = json.loads(re.sub(r"/tmp/devquery-sim-\w+(/[0-9a-f]{16})?", "/usr", printed))
     snapshot = FOLDER / f"{name}.json"
     snapshot.write_text(minified(saved) + "\n")
 

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Sim, layout, tree::Tree, update::Update};
+use super::{Sim, access, layout, tree::Tree, update::Update};
 use crate::{
     Event, Host,
     ledger::Occurrence,
@@ -109,7 +109,7 @@ impl Sim {
 fn write_revision(revision: &Revision, folder: &Path) -> Result<()> {
     let path = folder.join(revision::FILE);
     let draft = path.with_extension("new");
-    fs::write(&draft, serde_json::to_vec(revision)?)
+    access::write(&draft, serde_json::to_vec(revision)?, access::READABLE)
         .and_then(|()| fs::rename(&draft, &path))
         .with_context(|| format!("cannot write {path:?}"))
 }

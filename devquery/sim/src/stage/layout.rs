@@ -41,7 +41,7 @@ pub(super) fn files(host: &Host, folder: &Path) -> Result<Tree> {
     }
     for library in Library::ALL {
         if library.version(host).is_some() {
-            let bytes = shim::build(host, library, folder)?;
+            let bytes = shim::build(host, library, folder, folder)?;
             files.insert(&library_path(host, library), Entry::File(bytes))?;
         }
     }
@@ -67,6 +67,6 @@ fn shadow_nvml(files: &mut Tree, host: &Host, folder: &Path) -> Result<()> {
     let shadow = Host { gpus: Vec::new(), faults, ..host.clone() };
     let description = serde_json::to_vec(&Revision::first(&shadow)?)?;
     files.insert(&format!("{SHADOW}/{}", revision::FILE), Entry::File(description))?;
-    let bytes = shim::build(&shadow, Library::Nvml, &folder.join(SHADOW))?;
+    let bytes = shim::build(&shadow, Library::Nvml, &folder.join(SHADOW), folder)?;
     files.insert(&format!("{LIBRARIES}/{}", Library::Nvml.soname(&shadow)), Entry::File(bytes))
 }

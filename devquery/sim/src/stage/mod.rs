@@ -1,5 +1,8 @@
 //! Turns a [`Host`] into files.
 
+mod access;
+mod cache;
+mod cdylib;
 mod change;
 mod layout;
 mod pci;
@@ -20,20 +23,19 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
-use self::change::Current;
+use self::{access::UnlistedFolder, cdylib::Core, change::Current};
 use crate::{
     Host,
     driver::{self, Library, SYMBOLS},
-    ledger::Ledger,
+    ledger::{self, Ledger},
 };
 
 /// A staged host: its libraries and file tree in a temporary folder, removed on drop.
 #[derive(Debug)]
 pub struct Sim {
     host: Host,
-    folder: TempDir,
+    folder: UnlistedFolder,
     ledger: Ledger,
     current: Mutex<Current>,
 }
@@ -67,9 +69,13 @@ impl Host {
     /// Writes the libraries and the file tree, or says why that cannot be done.
     pub fn try_stage(&self) -> Result<Sim> {
         self.check()?;
-        let folder = TempDir::with_prefix("devquery-sim-").context("cannot create a folder")?;
+        let folder = UnlistedFolder::new().context("cannot create a folder")?;
+        Core::get()?.stage(folder.path()).context("cannot stage the core")?;
         let ledger = Ledger::open(folder.path()).context("cannot map the call counters")?;
         let current = Mutex::new(Current::stage(self, folder.path())?);
+        // A child under another user id counts its calls and creates its locks too.
+        access::set_mode(&folder.path().join(ledger::FILE), access::WRITABLE)?;
+        access::set_mode(&folder.path().join(layout::SYSROOT), access::SHARED)?;
         Ok(Sim { host: self.clone(), folder, ledger, current })
     }
 }
@@ -109,7 +115,8 @@ impl Sim {
     ///
     /// The system's loader finds the staged libraries. For one that the host lacks, devquery is
     /// pointed at the absent path, so that it cannot pick up a real one. If a
-    /// [`change`](Self::change) adds the library, it appears at that path.
+    /// [`change`](Self::change) adds the library, it appears at that path. The command may run
+    /// under another user id.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in env::vars_os() {

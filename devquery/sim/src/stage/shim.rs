@@ -1,42 +1,55 @@
 //! Export shims: small C libraries with NVIDIA's names that forward to the core.
 
 use std::{
-    env,
     fmt::{self, Write},
     fs,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-    io::ErrorKind,
-    os::unix::ffi::OsStrExt,
-    path::{self, Path, PathBuf},
+    os::unix::{ffi::OsStrExt, fs::symlink},
+    path::Path,
     process::Command,
-    sync::OnceLock,
 };
 
 use anyhow::{Context, Result, ensure};
-use tempfile::TempDir;
 
+use super::{access, cache, cdylib};
 use crate::{
     Host,
     driver::{Library, SYMBOLS},
 };
 
-const CORE: &str = "libdevquery_sim.so";
-/// The initial text of `folder` in `shim.c`, and its size.
-const PLACEHOLDER: &[u8] = b"@devquery-sim folder@";
+/// The initial text of `folder` in `shim.c`.
+const HOST_PLACEHOLDER: &str = "@devquery-sim folder@";
+/// The start of a linked shim's run path, where the loader looks for the core.
+const CORE_PLACEHOLDER: &str = "/devquery-sim-core";
+/// The room that each placeholder has.
 const PLACEHOLDER_CAPACITY: usize = 4096;
 
-/// The bytes of `library` for the host staged in `folder`.
-pub(super) fn build(host: &Host, library: Library, folder: &Path) -> Result<Vec<u8>> {
-    let mut bytes = fs::read(link(&source(host, library)?, &library.soname(host))?)?;
-    let folder = path::absolute(folder)?;
+/// The bytes of `library` for the host staged in `folder`, over the core staged in `core_folder`.
+pub(super) fn build(
+    host: &Host,
+    library: Library,
+    folder: &Path,
+    core_folder: &Path,
+) -> Result<Vec<u8>> {
+    let (source, soname) = (source(host, library)?, library.soname(host));
+    let name = format!("{:016x}-{soname}", hash((&source, cdylib::NAME)));
+    let mut bytes = cache::get_or_link(&name, || link(&source, &soname, core_folder))?;
+    ensure!(
+        !core_folder.as_os_str().as_bytes().contains(&b':'),
+        "the loader cannot search {core_folder:?}, which has a colon; set TMPDIR to another folder"
+    );
+    fill(&mut bytes, HOST_PLACEHOLDER, folder)?;
+    fill(&mut bytes, CORE_PLACEHOLDER, core_folder)?;
+    Ok(bytes)
+}
+
+fn fill(shim: &mut [u8], placeholder: &str, folder: &Path) -> Result<()> {
     let text = [folder.as_os_str().as_bytes(), b"\0"].concat();
     ensure!(text.len() <= PLACEHOLDER_CAPACITY, "{folder:?} is too long");
-    let start = bytes
-        .windows(PLACEHOLDER.len())
-        .position(|window| window == PLACEHOLDER)
-        .context("the linked shim has no place for its folder")?;
-    bytes[start..][..text.len()].copy_from_slice(&text);
-    Ok(bytes)
+    let start = shim.windows(placeholder.len()).position(|window| window == placeholder.as_bytes());
+    let place = start.and_then(|start| shim.get_mut(start..start + text.len()));
+    place.context("the linked shim has no place for its folder")?.copy_from_slice(&text);
+    Ok(())
 }
 
 fn source(host: &Host, library: Library) -> Result<String, fmt::Error> {
@@ -61,62 +74,24 @@ fn source(host: &Host, library: Library) -> Result<String, fmt::Error> {
     Ok(source)
 }
 
-/// Links `source` against the core, unless the cache has the result.
-fn link(source: &str, soname: &str) -> Result<PathBuf> {
-    let cache = cache()?;
-    let linked = cache.join(format!("{:016x}-{soname}", hash((source, soname))));
-    if linked.exists() {
-        return Ok(linked);
-    }
-    let scratch = TempDir::new_in(cache)?;
+/// Links `source` against the core. The result names no folder, so it serves every host.
+fn link(source: &str, soname: &str, core_folder: &Path) -> Result<Vec<u8>> {
+    let scratch = access::private_folder()?;
     fs::write(scratch.path().join("shim.c"), source)?;
+    // Every user can read a command line, so the unlisted folder stays out of it.
+    symlink(core_folder.join(cdylib::NAME), scratch.path().join(cdylib::NAME))?;
     let compiler = env!("SHIM_CC");
     let output = Command::new(compiler)
         .current_dir(&scratch)
-        .args(["-shared", "-fPIC", "-O2", "-o", "shim.so", "shim.c"])
+        .args(["-shared", "-fPIC", "-O2", "-o", "shim.so", "shim.c", "-L."])
+        .arg(format!("-l:{}", cdylib::NAME))
         .arg(format!("-Wl,-soname,{soname}"))
-        .arg(cache.join(CORE))
+        .arg(format!("-Wl,-rpath,{CORE_PLACEHOLDER:_<PLACEHOLDER_CAPACITY$}"))
         .output()
         .with_context(|| format!("cannot run the C compiler {compiler:?}"))?;
     let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "cannot link {soname}: {errors}");
-    // A rename is atomic, so racing processes each see a whole file.
-    fs::rename(scratch.path().join("shim.so"), &linked)?;
-    Ok(linked)
-}
-
-/// The folder of shims for this build of the core. It holds a hard link to the core, which a
-/// rebuild therefore cannot replace under running tests.
-fn cache() -> Result<&'static Path> {
-    static CACHE: OnceLock<PathBuf> = OnceLock::new();
-    if let Some(cache) = CACHE.get() {
-        return Ok(cache);
-    }
-    let core = find_core()?;
-    let metadata = fs::metadata(&core)?;
-    let build = hash((&core, metadata.len(), metadata.modified()?));
-    let cache = core.with_file_name(format!("devquery-sim-shims/{build:016x}"));
-    fs::create_dir_all(&cache)
-        .and_then(|()| fs::hard_link(&core, cache.join(CORE)))
-        .or_else(|error| match error.kind() {
-            ErrorKind::AlreadyExists => Ok(()),
-            _ => Err(error),
-        })
-        .with_context(|| format!("cannot set up {cache:?}"))?;
-    Ok(CACHE.get_or_init(|| cache))
-}
-
-/// Cargo builds the core with the Rust library, into the profile's `deps` folder.
-fn find_core() -> Result<PathBuf> {
-    let executable = env::current_exe()?;
-    let near_executable = executable.ancestors().skip(1).take(2);
-    // Documentation tests run from elsewhere.
-    let profile = Path::new(env!("OUT_DIR")).ancestors().nth(3);
-    near_executable
-        .chain(profile)
-        .map(|folder| folder.join("deps").join(CORE))
-        .find(|core| core.exists())
-        .with_context(|| format!("cannot find {CORE}; run `cargo build -p devquery-sim`"))
+    Ok(fs::read(scratch.path().join("shim.so"))?)
 }
 
 fn hash(value: impl Hash) -> u64 {

@@ -15,6 +15,8 @@ pub(super) enum Entry {
     /// A file that may be a hard link to an equal one, which is quicker to make.
     Shared(String),
     Link(String),
+    /// An empty file that all can read and write, as they can the driver's device nodes.
+    Node,
 }
 
 impl Tree {
@@ -44,7 +46,7 @@ impl Tree {
 
     /// An empty plain file stands for a device node, which only root could create.
     pub(super) fn node(&mut self, name: &str) -> Result<()> {
-        self.insert(&format!("dev/{name}"), Entry::File(Vec::new()))
+        self.insert(&format!("dev/{name}"), Entry::Node)
     }
 
     /// Adds `entry`, and the folders above it.

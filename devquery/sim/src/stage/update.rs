@@ -10,7 +10,10 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::tree::{Entry, Tree};
+use super::{
+    access::{self, READABLE, WRITABLE},
+    tree::{Entry, Tree},
+};
 
 /// The difference between two trees. What is new lies ready in a scratch folder.
 pub(super) struct Update<'a> {
@@ -42,7 +45,7 @@ impl<'a> Update<'a> {
             remove(path, entry)?;
         }
         for (ready, path) in self.renames.iter().rev() {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            path.parent().map_or(Ok(()), access::create_folders)?;
             fs::rename(ready, path)?;
         }
         Ok(())
@@ -81,15 +84,18 @@ impl<'a> Update<'a> {
     fn write(&mut self, path: &Path, entry: &'a Entry) -> io::Result<()> {
         match entry {
             Entry::Folder(tree) => {
-                fs::create_dir(path)?;
+                access::create_folder(path)?;
                 tree.0.iter().try_for_each(|(name, entry)| self.write(&path.join(name), entry))
             }
-            Entry::File(bytes) => fs::write(path, bytes),
+            Entry::File(bytes) => access::write(path, bytes, READABLE),
             Entry::Shared(text) => match self.originals.entry(text) {
                 hash_map::Entry::Occupied(first) => fs::hard_link(first.get(), path),
-                hash_map::Entry::Vacant(first) => fs::write(first.insert(path.to_owned()), text),
+                hash_map::Entry::Vacant(first) => {
+                    access::write(first.insert(path.to_owned()), text, READABLE)
+                }
             },
             Entry::Link(target) => symlink(target, path),
+            Entry::Node => access::write(path, "", WRITABLE),
         }
     }
 }

@@ -23,7 +23,9 @@ mod nvml;
 mod platforms;
 mod processes;
 mod readings;
+mod released;
 mod runtime;
+mod staging;
 mod topology;
 mod visibility;
 
