@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::revision::Revision;
+use crate::{revision::Revision, stage::access};
 
 /// Its name in the staged folder.
 pub(crate) const FILE: &str = "host.json";
@@ -34,7 +34,7 @@ impl<'a> Writer<'a> {
     pub(crate) fn write(&self, revision: &Revision) -> Result<()> {
         let path = self.folder.join(FILE);
         let draft = path.with_extension("new");
-        fs::write(&draft, serde_json::to_vec(revision)?)
+        access::write(&draft, serde_json::to_vec(revision)?, access::READABLE)
             .and_then(|()| fs::rename(&draft, &path))
             .with_context(|| format!("cannot write {path:?}"))
     }

@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Error, Result};
 use nvml_sys::nvmlReturn_t;
 
-const FILE: &str = "transcript";
+pub(crate) const FILE: &str = "transcript";
 
 /// One finished call of NVML.
 ///

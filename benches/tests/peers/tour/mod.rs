@@ -16,7 +16,8 @@ use std::{
 use devquery_sim::{Call, Host, Sim};
 use nvml_wrapper::Nvml;
 
-const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../xtask/verify/tests/tour/snapshots");
+const SNAPSHOTS: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../xtask/verify/tests/tour/snapshots");
 
 /// The arguments of a call, without the room in buffers, which is each client's own choice.
 fn arguments(call: &Call) -> Vec<(String, String)> {

@@ -24,8 +24,10 @@ mod nvml;
 mod platforms;
 mod processes;
 mod readings;
+mod released;
 mod runtime;
 mod setters;
+mod staging;
 mod topology;
 mod visibility;
 
