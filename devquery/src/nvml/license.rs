@@ -45,7 +45,7 @@ pub enum LicenseExpiry {
 }
 
 /// A product that a GPU can be licensed for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LicensableFeature {
     /// Which edition it is.

@@ -30,7 +30,7 @@ const IDS: [Id; 5] = [
 ];
 
 /// What a GPU or a slice did in one window. A figure that it does not have is `None`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Activity {
     /// The time in which any compute or graphics work ran.

@@ -59,6 +59,12 @@ pub struct ViolationTime {
     pub timestamp: SystemTime,
 }
 
+impl Default for ViolationTime {
+ fn default() -> Self {
+ Self { total: Duration::default(), timestamp: SystemTime::UNIX_EPOCH }
+}
+}
+
 /// What the monitor of the clocks has found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -24,7 +24,7 @@ coded_enum! {
 }
 
 /// The load of one domain, and the loads at which the P-state changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DomainLoad {
     /// The domain.

@@ -19,7 +19,7 @@ use super::{Nvml, sys};
 use crate::base::Result;
 
 /// Whether and how the host's GPUs compute confidentially.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConfidentialState {
     /// Whether they do.

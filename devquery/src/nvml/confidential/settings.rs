@@ -7,7 +7,7 @@ use crate::nvml::device::available_count;
 use crate::nvml::{Device, Memory, Nvml, sys};
 
 /// What a host offers for confidential computing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConfidentialCapabilities {
     /// Its processor's part.
@@ -17,7 +17,7 @@ pub struct ConfidentialCapabilities {
 }
 
 /// How confidential computing is set up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConfidentialSettings {
     /// Whether it is on, and in what.

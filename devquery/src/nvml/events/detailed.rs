@@ -123,6 +123,7 @@ impl DetailedEvents {
     }
 
     /// The records that came with the last event that [`wait`](Self::wait) gave.
+    #[doc(alias = "nvmlEventSetGetContextCount_v1", alias = "nvmlEventSetGetContextInfo_v1", alias = "nvmlEventSetGetContextData_v1", alias = "nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1")]
     pub fn contexts(&mut self) -> Result<Vec<EventContext>> {
         let sys::nvmlEventSetGetContextCount_v1_t { count } =
             get!(&self.0, nvmlEventSetGetContextCount_v1())?;

@@ -90,7 +90,7 @@ impl OperationalGroupAttributes {
 }
 
 /// A structured report from the driver. NVML's header gives no meanings for its plain numbers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct OperationalEvent {
     /// How much harm it reports.

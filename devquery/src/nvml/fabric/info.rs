@@ -27,7 +27,7 @@ pub struct FabricInfo {
 }
 
 /// A group of a cluster's GPUs that can reach each other in one way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct FabricClique {
     /// The way.

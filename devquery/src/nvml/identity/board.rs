@@ -18,7 +18,7 @@ coded_enum! {
 }
 
 /// A PCIe bridge on a board with several GPUs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BridgeChip {
     /// Its make.

@@ -18,7 +18,7 @@ pub struct NvlinkInfo {
 }
 
 /// The version of one part of the NVLinks' firmware.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NvlinkFirmware {
     /// The part.

@@ -32,7 +32,7 @@ coded_enum! {
 }
 
 /// The state of PowerMizer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PowerMizer {
     /// The mode now.

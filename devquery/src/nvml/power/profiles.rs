@@ -62,7 +62,7 @@ coded_enum! {
 }
 
 /// How a profile ranks against the others.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorkloadProfileInfo {
     /// The profile.

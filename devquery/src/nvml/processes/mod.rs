@@ -31,7 +31,7 @@ named_enum! {
 
 /// A process as the driver knows it. [`Query::processes`](crate::Query::processes) adds what the
 /// operating system knows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunningProcess {
     /// Its id, which in a container may be the host's.
@@ -43,7 +43,7 @@ pub struct RunningProcess {
 }
 
 /// One process's share of a sample period.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProcessUtilization {
     /// Its id, as in [`RunningProcess`].

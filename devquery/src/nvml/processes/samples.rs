@@ -30,6 +30,12 @@ pub struct ProcessUtilizationSample {
     pub ofa_percent: Option<u32>,
 }
 
+impl Default for ProcessUtilizationSample {
+ fn default() -> Self {
+ Self { pid: 0, time: SystemTime::UNIX_EPOCH, gpu_percent: None, memory_percent: None, encoder_percent: None, decoder_percent: None, jpeg_percent: None, ofa_percent: None }
+}
+}
+
 impl Device {
     /// The samples of every process that was busy after `since`, from Maxwell on. Pass the newest
     /// time that you have seen, or `UNIX_EPOCH` for all that the driver has. MIG does not support it.

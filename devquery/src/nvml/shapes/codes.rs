@@ -16,6 +16,13 @@ macro_rules! coded_enum {
             Other(u32),
         }
 
+        /// What the code zero means.
+        impl Default for $type {
+            fn default() -> Self {
+                Self::from_raw($crate::nvml::shapes::Code::from_number(0))
+            }
+        }
+
         #[allow(dead_code, reason = "some codes are only read, and others only sent")]
         impl $type {
             pub(crate) fn from_raw(raw: $raw) -> Self {

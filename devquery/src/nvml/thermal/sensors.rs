@@ -91,6 +91,12 @@ pub struct ThermalSensor {
     pub default_range_celsius: RangeInclusive<i32>,
 }
 
+impl Default for ThermalSensor {
+ fn default() -> Self {
+ Self { target: ThermalTarget::default(), controller: ThermalController::default(), temperature_celsius: 0, default_range_celsius: 0..=0 }
+}
+}
+
 impl Device {
     /// The temperature of the hottest part of the die.
     #[doc(alias = "nvmlDeviceGetTemperatureV", alias = "hotspot")]

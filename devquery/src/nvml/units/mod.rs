@@ -63,7 +63,7 @@ coded_enum! {
 }
 
 /// What a unit's LED shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UnitLed {
     /// Its colour.

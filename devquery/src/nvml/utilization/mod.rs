@@ -11,7 +11,7 @@ use super::{Device, sys};
 use crate::base::Result;
 
 /// The share of the last sampling period, 1/6 s to 1 s by product, in which a unit was busy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Utilization {
     /// The time in which a kernel ran.

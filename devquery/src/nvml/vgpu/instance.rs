@@ -28,7 +28,7 @@ coded_enum! {
 }
 
 /// The hypervisor's id of a virtual machine.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct VmId {
     /// What sort of id it is.

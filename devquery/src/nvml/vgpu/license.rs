@@ -24,7 +24,7 @@ coded_enum! {
 }
 
 /// The licence of a running vGPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct License {
     /// Whether the guest holds one.

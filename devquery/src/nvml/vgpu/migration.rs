@@ -70,6 +70,12 @@ pub struct Versions {
     pub current: RangeInclusive<u32>,
 }
 
+impl Default for Versions {
+ fn default() -> Self {
+ Self { supported: 0..=0, current: 0..=0 }
+}
+}
+
 impl Nvml {
     /// Whether a vGPU could run on a GPU, leaving aside whether that GPU has room for it now.
     pub fn vgpu_compatibility(

@@ -34,7 +34,7 @@ coded_enum! {
 }
 
 /// How a scheduler is set up. Under the best effort policy, only the policy has a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerState {
     /// How it divides the time.
@@ -58,6 +58,12 @@ pub struct SchedulerCapabilities {
     pub frequency_hz: Option<RangeInclusive<u32>>,
     /// The averaging factors of adaptive round robin, or `None` if the GPU lacks it.
     pub averaging_factor: Option<RangeInclusive<u32>>,
+}
+
+impl Default for SchedulerCapabilities {
+ fn default() -> Self {
+ Self { policies: Vec::default(), time_slice: Duration::ZERO..=Duration::ZERO, frequency_hz: None, averaging_factor: None }
+}
 }
 
 impl Device {

@@ -9,7 +9,7 @@ use crate::nvml::shapes::Handle;
 use crate::nvml::{Device, GpuInstance, sys};
 
 /// A scheduler's latest turns.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SchedulerLog {
     /// How the scheduler is set up.

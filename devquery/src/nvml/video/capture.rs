@@ -70,7 +70,7 @@ impl FbcStats {
 }
 
 /// One display that is being captured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FbcSession {
     /// The session's own id.

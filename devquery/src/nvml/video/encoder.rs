@@ -41,7 +41,7 @@ impl EncoderStats {
 }
 
 /// One stream that is being encoded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct EncoderSession {
     /// The session's own id.

@@ -89,7 +89,7 @@ fn an_estimate_of_shared_memory_agrees_with_no_figure() {
 
 #[test]
 fn every_getter_is_called_and_no_setter() {
-    let mut rehearsal = Rehearsal::on(&Host::named("h100x4").patterned());
+    let mut rehearsal = Rehearsal::on(&Host::patterned());
     rehearsal.run().assert(0, &["| Getters | observed |", "0 misread"]);
     let called = rehearsal.sim.call_log().into_iter().map(|call| call.function);
     let called: std::collections::BTreeSet<_> =

@@ -5,6 +5,7 @@
 #![cfg(target_os = "linux")]
 
 mod board;
+mod coverage;
 mod example;
 mod fabric;
 mod mig;
