@@ -161,7 +161,9 @@ def first(sent: dict[str, Any]) -> Any:
 
 def field_values(function: Any, sent: dict[str, Any]) -> Any:
     entries = range(sent["valuesCount"])
-    ids = [tuple(sent.get(f"values[{i}].{it}", 0) for it in ("fieldId", "scopeId")) for i in entries]
+    ids = [
+        tuple(sent.get(f"values[{i}].{it}", 0) for it in ("fieldId", "scopeId")) for i in entries
+    ]
     return function(handle(sent["device"]), ids)
 
 
@@ -231,7 +233,7 @@ def repeat(call: Call) -> list[Any]:
     signature = inspect.signature(function).parameters
     wanted = [name for name, it in signature.items() if it.default is it.empty]
     arguments: list[Any] = []
-    structs = []
+    structs: list[Any] = []
     declared = PARAMETERS[call.function]
     inputs = [name for name, c_type in declared if name in call.sent and not is_struct(c_type)]
     for name, c_type in declared:

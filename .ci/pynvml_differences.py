@@ -14,6 +14,7 @@ RENAMED: dict[str, dict[str, str]] = {
 # Inputs that take the place of the tour's. None is a zero within a struct.
 INPUTS: dict[str, dict[str, object]] = {
     # It has no parameter for these.
+    "nvmlDeviceClearFieldValues": {"values[0].nvmlReturn": None, "values[1].nvmlReturn": None},
     "nvmlDeviceGetCoolerInfo": {"index": None},
     "nvmlDeviceGetFanSpeedRPM": {"fan": None},
     "nvmlVgpuTypeGetResolution": {"displayIndex": 0},
@@ -28,7 +29,6 @@ INPUTS: dict[str, dict[str, object]] = {
 
 # Outputs that it does not return.
 DROPPED: dict[str, list[str]] = {
-    "nvmlDeviceClearFieldValues": ["nvmlReturn"],
     "nvmlDeviceGetThermalSettings": ["count"],
     "nvmlDeviceGetVgpuInstancesUtilizationInfo": ["sampleValType"],
     "nvmlDeviceGetVgpuUtilization": ["sampleValType"],
@@ -36,7 +36,7 @@ DROPPED: dict[str, list[str]] = {
 
 # The functions that are not compared, each with the reason.
 LEFT_OUT: dict[str, str] = {
-    "nvmlDeviceGetUnrepairableMemoryFlag_v1": "its struct starts with a version, unlike the header's",
+    "nvmlDeviceGetUnrepairableMemoryFlag_v1": "its struct has a version, unlike the header's",
     "nvmlDeviceSetDriverModel": "it leaves out the last argument, so NVML is given stray flags",
     "nvmlEventSetWait_v2": "no event is raised on this host",
     "nvmlShutdown": "it would end the comparison",

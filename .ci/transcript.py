@@ -50,7 +50,12 @@ def of_the_tour() -> list[Call]:
     """The calls that devquery's wrappers made with success. Those that change the host are last."""
     snapshots = (ROOT / "xtask/verify/tests/tour/snapshots").glob("*.snap")
     in_order = sorted(snapshots, key=lambda path: ("setters" in path.name, path))
-    return [call for path in in_order for call in parse(path.read_text()) if call.code == "SUCCESS"]
+    calls = []
+    for path in in_order:
+        text = path.read_text()
+        # The setters of MIG need a whole GPU that is idle, which on this host is the second.
+        calls += parse(text.replace("gpu0", "gpu1") if path.stem == "mig_setters" else text)
+    return [call for call in calls if call.code == "SUCCESS"]
 
 
 def take() -> list[Call]:

@@ -109,13 +109,6 @@ pub use identity::*;
 pub use init_flags::InitFlags;
 pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
 pub use memory::*;
-pub use ecc::{EccErrorKind, RemappedRows};
-pub use events::{Event, EventKind, Events};
-pub use fabric::*;
-#[cfg(feature = "nvml-all")]
-pub use fans::*;
-pub use license::{LicensableFeature, LicenseEdition, LicenseExpiry};
-pub use memory::Memory;
 #[cfg(feature = "nvml-all")]
 pub use mig::*;
 pub use modes::*;

@@ -2,6 +2,25 @@
 //!
 //! It must send the same arguments as devquery's wrapper did. Each number and text that it returns
 //! must be one that was written, and under the same name where it keeps the header's.
+//!
+//! These functions of nvml-wrapper 0.13 are not in the tables:
+//!
+//! - It leaves the struct's version at zero, which NVML refuses: `nvmlVgpuTypeGetBAR1Info`,
+//!   `nvmlVgpuInstanceGetPlacementId` and `nvmlVgpuInstanceGetRuntimeStateSize`.
+//! - It has no name for the tour's argument: `nvmlDeviceGetTemperature` and
+//!   `nvmlDeviceSetVgpuCapabilities`.
+//! - It has them only on Windows, or with its feature `legacy-functions`: `nvmlDeviceGetDriverModel`,
+//!   `nvmlDeviceSetDriverModel`, `nvmlVgpuInstanceGetLicenseInfo` and the two `_v2` process lists.
+//! - It does not return their outputs as they are: `nvmlDeviceGetRetiredPages`,
+//!   `nvmlDeviceGetPerformanceModes`, `nvmlSystemGetConfComputeState` and
+//!   `nvmlSystemGetConfComputeSettings`.
+//! - They start, end or use an object with a life of its own: init and shutdown, event sets and GPM
+//!   samples.
+//! - They take or give a large struct, which only the comparison with nvidia-ml-py builds: field
+//!   values, drain state, removal and discovery, the attestation report, the NVLink utilisation
+//!   control's setter, and the vGPU scheduler's log and setter.
+//! - The tour does not call them: `nvmlDeviceGetPowerState`, `nvmlDeviceGetDetailedEccErrors` and
+//!   `nvmlDeviceGetCurrentClocksThrottleReasons`.
 
 mod calls;
 mod device;
@@ -16,7 +35,31 @@ use std::{
 use devquery_sim::{Call, Host, Sim};
 use nvml_wrapper::Nvml;
 
-const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../xtask/verify/tests/tour/snapshots");
+const SNAPSHOTS: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../xtask/verify/tests/tour/snapshots");
+
+/// It refuses codes that it has no name for, and so the pattern's numbers in these fields.
+const CODES: [(&str, u32); 12] = [
+    ("nvmlDeviceGetArchitecture.arch", 9),
+    ("nvmlDeviceGetBusType.type", 2),
+    ("nvmlDeviceGetEncoderSessions.codecType", 1),
+    ("nvmlDeviceGetFBCSessions.sessionFlags", 1),
+    ("nvmlDeviceGetPcieLinkMaxSpeed.maxSpeed", 5),
+    ("nvmlDeviceGetPowerMizerMode_v1.currentMode", 3),
+    ("nvmlDeviceGetPowerMizerMode_v1.supportedPowerMizerModes", 13),
+    ("nvmlDeviceGetPowerSource.powerSource", 1),
+    ("nvmlSystemGetConfComputeCapabilities.cpuCaps", 2),
+    ("nvmlSystemGetConfComputeCapabilities.gpusCaps", 1),
+    ("nvmlVgpuInstanceGetEncoderSessions.codecType", 1),
+    ("nvmlVgpuInstanceGetFBCSessions.sessionFlags", 1),
+];
+
+fn host() -> Host {
+    let mut host = Host::patterned();
+    // The tour asks for the name of this process.
+    host.gpus[0].processes[0].pid = 1;
+    CODES.into_iter().fold(host, |host, (field, code)| host.answer(field, code))
+}
 
 /// The arguments of a call, without the room in buffers, which is each client's own choice.
 fn arguments(call: &Call) -> Vec<(String, String)> {
@@ -57,7 +100,11 @@ fn was_written(field: &str, value: &str, calls: &[Call]) -> bool {
     let all = calls.iter().flat_map(|call| call.written.iter().chain(&call.sent));
     let has_namesake = all.clone().any(|(path, _)| is_named(path));
     all.filter(|(path, _)| !has_namesake || is_named(path)).any(|(_, written)| {
-        written == value || written.trim_matches(['[', ']']).split(' ').any(|it| it == value)
+        // It returns the unused end of some arrays.
+        let is_padding = value == "0" && written.starts_with('[');
+        is_padding
+            || written == value
+            || written.trim_matches(['[', ']']).split(' ').any(|it| it == value)
     })
 }
 
@@ -99,7 +146,7 @@ fn nvml_wrapper_makes_the_calls_of_the_tour() {
     let mut comparison = Comparison::default();
     for entry in fs::read_dir(SNAPSHOTS).unwrap() {
         let snapshot = entry.unwrap().path();
-        let mut host = Host::patterned();
+        let mut host = host();
         // The tour of MIG puts the GPU in that mode first.
         if snapshot.ends_with("mig.snap") {
             host.gpus.swap(0, 2);
@@ -111,8 +158,7 @@ fn nvml_wrapper_makes_the_calls_of_the_tour() {
     let Comparison { shared, values, mut differences } = comparison;
     let compared = BTreeSet::from_iter(values.keys().map(|(function, _)| function.clone()));
     differences.extend(shared.difference(&compared).map(|it| format!("{it}: never repeated")));
-    println!("compared: {compared:?}");
     println!("{} functions, {} values", compared.len(), values.values().sum::<usize>());
     assert!(differences.is_empty(), "{}", differences.join("\n"));
-    assert!(compared.len() >= 1, "only {} functions were compared", compared.len());
+    assert!(compared.len() >= 228, "only {} functions were compared", compared.len());
 }

@@ -10,11 +10,13 @@ use nvml_wrapper::{
 use super::calls::{Result, Sent, show};
 
 #[rustfmt::skip]
+#[allow(deprecated, reason = "old drivers still need these")]
 pub(super) fn call(function: &str, nvml: &Nvml, gpu: &Device, sent: &mut Sent) -> Result<Option<String>> {
     Ok(Some(match function {
         "nvmlDeviceGetCount_v2" => show(nvml.device_count()),
         "nvmlDeviceGetHandleByIndex_v2" => show(nvml.device_by_index(sent.next()?).map(drop)),
         "nvmlDeviceGetHandleByPciBusId_v2" => show(nvml.device_by_pci_bus_id(sent.text()).map(drop)),
+        "nvmlDeviceGetHandleBySerial" => show(nvml.device_by_serial(sent.text()).map(drop)),
         "nvmlDeviceGetHandleByUUID" => show(nvml.device_by_uuid(sent.text()).map(drop)),
         "nvmlGetExcludedDeviceCount" => show(nvml.excluded_device_count()),
         "nvmlGetExcludedDeviceInfoByIndex" => show(nvml.excluded_device_info(sent.next()?)),
@@ -58,14 +60,11 @@ pub(super) fn call(function: &str, nvml: &Nvml, gpu: &Device, sent: &mut Sent) -
         "nvmlVgpuInstanceGetLicenseInfo_v2" => show(VgpuInstance::new(sent.next()?, gpu).license_info_v2()),
         "nvmlVgpuInstanceGetMdevUUID" => show(VgpuInstance::new(sent.next()?, gpu).mdev_uuid()),
         "nvmlVgpuInstanceGetMetadata" => show(VgpuInstance::new(sent.next()?, gpu).metadata()),
-        "nvmlVgpuInstanceGetPlacementId" => show(VgpuInstance::new(sent.next()?, gpu).placement_id()),
-        "nvmlVgpuInstanceGetRuntimeStateSize" => show(VgpuInstance::new(sent.next()?, gpu).runtime_state_size()),
         "nvmlVgpuInstanceGetType" => show(VgpuInstance::new(sent.next()?, gpu).instance_type().map(drop)),
         "nvmlVgpuInstanceGetUUID" => show(VgpuInstance::new(sent.next()?, gpu).uuid()),
         "nvmlVgpuInstanceGetVmDriverVersion" => show(VgpuInstance::new(sent.next()?, gpu).driver_version()),
         "nvmlVgpuInstanceGetVmID" => show(VgpuInstance::new(sent.next()?, gpu).vm_id()),
         "nvmlVgpuInstanceSetEncoderCapacity" => show(VgpuInstance::new(sent.next()?, gpu).set_encoder_capacity(sent.next()?)),
-        "nvmlVgpuTypeGetBAR1Info" => show(VgpuType::new(gpu, sent.next()?).bar1_info()),
         "nvmlVgpuTypeGetCapabilities" => show(VgpuType::new(gpu, sent.next()?).capabilities(sent.next()?)),
         "nvmlVgpuTypeGetClass" => show(VgpuType::new(gpu, sent.next()?).class_name()),
         "nvmlVgpuTypeGetDeviceID" => show(VgpuType::new(gpu, sent.next()?).device_id()),
