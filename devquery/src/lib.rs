@@ -29,7 +29,7 @@
 //!
 //! # Features
 //!
-//! All are on by default. With none, the crate still lists, numbers and polls GPUs.
+//! The first six are on by default. With none, the crate still lists, numbers and polls GPUs.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -38,6 +38,8 @@
 //! | `doctor`, `cudart` | The modules of those names |
 //! | `jobs` | [`jobs`] and [`workers`] |
 //! | `config` | Reading `devquery.toml` in a [`workers::Request`] |
+//! | `nvml-all` | Every getter of [`nvml`], and not only those that queries use |
+//! | `control` | Those getters, and the handles that change settings and manage MIG |
 
 #![warn(missing_docs, missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]

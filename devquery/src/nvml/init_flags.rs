@@ -36,6 +36,8 @@ impl BitOr for InitFlags {
 impl Nvml {
     /// Starts the same library as [`Nvml::init`], with flags. NVML's state belongs to the process,
     /// so they can affect its other users too.
+    ///
+    /// Calls [`nvmlInitWithFlags`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlInitializationAndCleanup.html).
     #[doc(alias = "nvmlInitWithFlags")]
     pub fn init_with_flags(flags: InitFlags) -> Result<Self> {
         let candidates = Locations::from_env().nvml_candidates();
@@ -43,7 +45,9 @@ impl Nvml {
     }
 
     /// Starts the NVML at `path` with flags, which runs its initialisers.
-    #[doc(alias = "nvmlInitWithFlags")]
+    ///
+    /// Calls [`nvmlInitWithFlags`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlInitializationAndCleanup.html).
+    #[doc(alias = "nvmlInitWithFlags", alias = "init_with_flags")]
     pub fn init_from_with_flags(path: impl AsRef<Path>, flags: InitFlags) -> Result<Self> {
         Self::start(&[locate::exact(path.as_ref())], flags.0).map_err(|failure| failure.error)
     }

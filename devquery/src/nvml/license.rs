@@ -89,7 +89,12 @@ struct FeatureV3 {
 impl Device {
     /// The products that this GPU can be licensed for, and whether it is. A GPU that needs no licence
     /// gives [`ErrorKind::NotSupported`](crate::ErrorKind::NotSupported).
-    #[doc(alias = "nvmlDeviceGetGridLicensableFeatures_v3")]
+    ///
+    /// Calls [`nvmlDeviceGetGridLicensableFeatures_v3`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetGridLicensableFeatures_v3",
+        alias = "nvmlDeviceGetGridLicensableFeatures_v4"
+    )]
     pub fn licensable_features(&self) -> Result<Vec<LicensableFeature>> {
         let all = get!(self, nvmlDeviceGetGridLicensableFeatures_v4())
             .or_older(|| self.licensable_features_v3())?;

@@ -8,6 +8,9 @@ impl Nvml {
     /// The GPU whose board has this serial number. The search may initialise other GPUs.
     ///
     /// A board with two GPUs gives [`ErrorKind::InvalidArgument`], so prefer a UUID.
+    ///
+    /// Calls [`nvmlDeviceGetHandleBySerial`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetHandleBySerial")]
     pub fn device_by_serial(&self, serial: &str) -> Result<Device> {
         let serial = c_text::terminated("serial number", serial.as_bytes())?;
         // SAFETY: the call reads a terminated string, and writes one handle.
@@ -18,6 +21,9 @@ impl Nvml {
 
     /// The GPU or MIG slice with a UUID as CUDA and Vulkan give it, which does not say which of the
     /// two it names. The search may initialise other GPUs.
+    ///
+    /// Calls [`nvmlDeviceGetHandleByUUIDV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetHandleByUUIDV")]
     pub fn device_by_uuid_bytes(&self, bytes: [u8; 16]) -> Result<Device> {
         let mut uuid = sys::nvmlUUID_t {
             type_: sys::nvmlUUIDType_t::NVML_UUID_TYPE_BINARY.0,

@@ -154,6 +154,8 @@ pub struct Nvml(Arc<Session>);
 impl Nvml {
     /// Starts `DEVQUERY_NVML_LIBRARY`, or else the first copy that will start: the system loader's
     /// choice, then those on the library path and in the usual folders.
+    ///
+    /// Calls [`nvmlInit_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlInitializationAndCleanup.html).
     #[doc(alias = "nvmlInit_v2")]
     pub fn init() -> Result<Self> {
         Self::init_first(&Locations::from_env().nvml_candidates()).map_err(|failure| failure.error)
@@ -188,7 +190,9 @@ impl Nvml {
     }
 
     /// The driver's version, such as `580.105.08`.
-    #[doc(alias = "nvmlSystemGetDriverVersion")]
+    ///
+    /// Calls [`nvmlSystemGetDriverVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetDriverVersion", alias = "sys_driver_version")]
     pub fn driver_version(&self) -> Result<String> {
         const SIZE: u32 = sys::NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE;
         // SAFETY: the call writes at most `length` bytes.
@@ -199,7 +203,9 @@ impl Nvml {
     }
 
     /// NVML's own version, such as `13.580.105.08`.
-    #[doc(alias = "nvmlSystemGetNVMLVersion")]
+    ///
+    /// Calls [`nvmlSystemGetNVMLVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetNVMLVersion", alias = "sys_nvml_version")]
     pub fn version(&self) -> Result<String> {
         const SIZE: u32 = sys::NVML_SYSTEM_NVML_VERSION_BUFFER_SIZE;
         // SAFETY: the call writes at most `length` bytes.
@@ -211,7 +217,9 @@ impl Nvml {
     }
 
     /// The newest CUDA version that the driver supports.
-    #[doc(alias = "nvmlSystemGetCudaDriverVersion")]
+    ///
+    /// Calls [`nvmlSystemGetCudaDriverVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetCudaDriverVersion", alias = "sys_cuda_driver_version")]
     pub fn cuda_version(&self) -> Result<CudaVersion> {
         // SAFETY: the call writes one integer. Unlike `_v2`, it does not need libcuda.
         let packed = unsafe { read!(self.raw(), out => nvmlSystemGetCudaDriverVersion(out)) }?;
@@ -219,7 +227,9 @@ impl Nvml {
     }
 
     /// How many GPUs there are, including any that this process may not open.
-    #[doc(alias = "nvmlDeviceGetCount_v2")]
+    ///
+    /// Calls [`nvmlDeviceGetCount_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetCount_v2", alias = "nvmlDeviceGetCount")]
     pub fn device_count(&self) -> Result<u32> {
         // SAFETY: both versions write one integer.
         let count = unsafe {
@@ -230,7 +240,13 @@ impl Nvml {
     }
 
     /// The GPU at an index.
-    #[doc(alias = "nvmlDeviceGetHandleByIndex_v2")]
+    ///
+    /// Calls [`nvmlDeviceGetHandleByIndex_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetHandleByIndex_v2",
+        alias = "nvmlDeviceGetHandleByIndex",
+        alias = "device_by_index"
+    )]
     pub fn device(&self, index: NvmlIndex) -> Result<Device> {
         // SAFETY: both versions write one handle, and check the index.
         let raw = unsafe {
@@ -243,6 +259,8 @@ impl Nvml {
     }
 
     /// The GPU or MIG slice with a UUID. The search may initialise other GPUs.
+    ///
+    /// Calls [`nvmlDeviceGetHandleByUUID`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetHandleByUUID")]
     pub fn device_by_uuid(&self, uuid: Uuid) -> Result<Device> {
         let wrap = if uuid.is_mig() { Device::slice } else { Device::new };
@@ -258,7 +276,13 @@ impl Nvml {
     }
 
     /// The GPU at a PCI address.
-    #[doc(alias = "nvmlDeviceGetHandleByPciBusId_v2")]
+    ///
+    /// Calls [`nvmlDeviceGetHandleByPciBusId_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetHandleByPciBusId_v2",
+        alias = "nvmlDeviceGetHandleByPciBusId",
+        alias = "device_by_pci_bus_id"
+    )]
     pub fn device_by_pci_address(&self, address: PciAddress) -> Result<Device> {
         let address = c_string(address);
         // SAFETY: both versions read a terminated string, and write one handle.

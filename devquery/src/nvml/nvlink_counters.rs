@@ -53,6 +53,8 @@ impl Device {
 
     /// The errors of one kind, over all links. From Blackwell on, there are only recoveries and data
     /// checksum errors.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkErrorCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
     #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
     pub fn nvlink_errors(&self, kind: NvlinkErrorKind) -> Result<u64> {
         let sum = self.sum_over_links(|link| self.link_error_counter(link, kind));
@@ -60,8 +62,10 @@ impl Device {
     }
 
     /// As [`nvlink_errors`](Self::nvlink_errors), for one link.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkErrorCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter", alias = "error_counter")]
     #[cfg(feature = "nvml-all")]
-    #[doc(alias = "nvmlDeviceGetNvLinkErrorCounter")]
     pub fn nvlink_link_errors(&self, link: u32, kind: NvlinkErrorKind) -> Result<u64> {
         let count = self.link_error_counter(link, kind);
         kind.successor(&count).map_or(count, |id| Ok(self.field(id, link)?.unsigned_abs()))

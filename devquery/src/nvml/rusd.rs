@@ -48,6 +48,9 @@ impl BitOr for RusdGroups {
 impl Control {
     /// Chooses the readings that the driver keeps fresh in its read-only user shared data (RUSD). It
     /// needs root.
+    ///
+    /// Calls [`nvmlDeviceSetRusdSettings_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceCommands.html).
+    #[doc(alias = "nvmlDeviceSetRusdSettings_v1")]
     pub fn set_rusd_polling(&self, groups: RusdGroups) -> Result<()> {
         let mut settings = sys::nvmlRusdSettings_v1_t { pollMask: groups.0, ..Default::default() };
         command!(self, nvmlDeviceSetRusdSettings_v1(&mut settings))

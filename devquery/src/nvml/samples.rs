@@ -55,6 +55,9 @@ impl TimedSample {
 impl Device {
     /// What the driver has recorded after `since`, from Kepler on. Pass the newest time that you have
     /// seen, or `UNIX_EPOCH` for all that it has. There is no utilisation while MIG is on.
+    ///
+    /// Calls [`nvmlDeviceGetSamples`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetSamples")]
     pub fn samples(&self, kind: SampleKind, since: SystemTime) -> Result<Vec<TimedSample>> {
         let (kind, since) = (kind.raw(), micros_from_time(since));
         let mut label = sys::nvmlValueType_t::NVML_VALUE_TYPE_UNSIGNED_INT;

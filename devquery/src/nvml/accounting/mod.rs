@@ -79,21 +79,37 @@ impl AccountingStats {
 impl Device {
     /// Whether accounting is on, from Kepler on. The other accounting getters are unsupported while
     /// it is off.
+    ///
+    /// Calls [`nvmlDeviceGetAccountingMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAccountingStats.html).
+    #[doc(alias = "nvmlDeviceGetAccountingMode", alias = "is_accounting_enabled")]
     pub fn accounting_mode(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetAccountingMode()).and_then(enabled)
     }
 
     /// How many processes the driver remembers before it forgets the oldest.
+    ///
+    /// Calls [`nvmlDeviceGetAccountingBufferSize`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAccountingStats.html).
+    #[doc(alias = "nvmlDeviceGetAccountingBufferSize")]
     pub fn accounting_buffer_size(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetAccountingBufferSize())
     }
 
     /// The processes that have an account, whether they still run or not.
+    ///
+    /// Calls [`nvmlDeviceGetAccountingPids`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAccountingStats.html).
+    #[doc(alias = "nvmlDeviceGetAccountingPids")]
     pub fn accounting_pids(&self) -> Result<Vec<u32>> {
         get_list!(self, nvmlDeviceGetAccountingPids(), 0)
     }
 
     /// The account of the last process that had this id.
+    ///
+    /// Calls [`nvmlDeviceGetAccountingStats_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAccountingStats.html).
+    #[doc(
+        alias = "nvmlDeviceGetAccountingStats_v2",
+        alias = "nvmlDeviceGetAccountingStats",
+        alias = "accounting_stats_for"
+    )]
     pub fn accounting_stats(&self, pid: u32) -> Result<AccountingStats> {
         let request = sys::nvmlAccountingStats_v2_t { pid, ..Default::default() };
         get!(self, nvmlDeviceGetAccountingStats_v2(), request)

@@ -61,6 +61,8 @@ pub struct GpmMetric {
 impl Device {
     /// Takes a sample of the performance counters, from Hopper on. A slice gets those of its GPU
     /// instance.
+    ///
+    /// Calls [`nvmlGpmSampleAlloc`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
     #[doc(alias = "nvmlGpmSampleAlloc", alias = "nvmlGpmSampleGet")]
     pub fn gpm_sample(&self) -> Result<GpmSample> {
         let (gpu, gpu_instance) = self.gpm_target()?;
@@ -68,12 +70,17 @@ impl Device {
     }
 
     /// Takes a sample of one of this GPU's MIG GPU instances, which need not have a slice.
-    #[doc(alias = "nvmlGpmMigSampleGet")]
+    ///
+    /// Calls [`nvmlGpmMigSampleGet`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
+    #[doc(alias = "nvmlGpmMigSampleGet", alias = "gpm_mig_sample")]
     pub fn gpm_instance_sample(&self, gpu_instance_id: u32) -> Result<GpmSample> {
         GpmSample::take(self.clone(), Some(gpu_instance_id))
     }
 
     /// Whether GPM streams its counters, from Hopper on.
+    ///
+    /// Calls [`nvmlGpmQueryIfStreamingEnabled`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
+    #[doc(alias = "nvmlGpmQueryIfStreamingEnabled")]
     pub fn gpm_streaming_enabled(&self) -> Result<bool> {
         get!(self, nvmlGpmQueryIfStreamingEnabled()).map(|state: u32| state != 0)
     }
@@ -101,7 +108,9 @@ impl GpmSample {
     ///     Ok(())
     /// }
     /// ```
-    #[doc(alias = "nvmlGpmMetricsGet")]
+    ///
+    /// Calls [`nvmlGpmMetricsGet`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
+    #[doc(alias = "nvmlGpmMetricsGet", alias = "gpm_metrics_get")]
     pub fn metrics_since(
         &self,
         earlier: &Self,

@@ -59,6 +59,8 @@ unsafe impl Send for ActivityMonitor {}
 
 impl Device {
     /// Starts to measure activity. A slice gets that of its GPU instance.
+    ///
+    /// Calls [`nvmlGpmSampleGet`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
     #[doc(alias = "nvmlGpmSampleGet", alias = "gpm")]
     pub fn activity_monitor(&self) -> Result<ActivityMonitor> {
         let (gpu, gpu_instance) = self.gpm_target()?;

@@ -30,6 +30,9 @@ impl GpmSample {
     }
 
     /// Replaces the counters with those of now, in the same buffer.
+    ///
+    /// Calls [`nvmlGpmMigSampleGet`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
+    #[doc(alias = "nvmlGpmMigSampleGet", alias = "nvmlGpmSampleGet")]
     pub fn retake(&mut self) -> Result<()> {
         let _alone = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         let (table, gpu) = (self.gpu.nvml().raw(), self.gpu.raw());
@@ -79,6 +82,9 @@ impl Drop for GpmSample {
 impl Device {
     /// Whether the GPU has performance monitoring (GPM), as Hopper and later do. A slice answers for
     /// its GPU.
+    ///
+    /// Calls [`nvmlGpmQueryDeviceSupport`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGpmFunctions.html).
+    #[doc(alias = "nvmlGpmQueryDeviceSupport", alias = "gpm_support")]
     pub fn supports_gpm(&self) -> Result<bool> {
         if self.is_mig_slice() {
             return self.mig_parent()?.supports_gpm();

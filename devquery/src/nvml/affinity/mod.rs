@@ -18,7 +18,9 @@ const WORDS: c_uint = 8192 / c_ulong::BITS;
 
 impl Device {
     /// The CPUs that are local to it. Only Linux supports it.
-    #[doc(alias = "nvmlDeviceGetCpuAffinity")]
+    ///
+    /// Calls [`nvmlDeviceGetCpuAffinity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetCpuAffinity", alias = "cpu_affinity")]
     pub fn cpus(&self) -> Result<CpuSet> {
         let mut mask = [0; WORDS as usize];
         // SAFETY: the handle is live, and the call writes at most `WORDS` words.
@@ -31,6 +33,8 @@ impl Device {
     /// The NUMA node that it is attached to, if there is exactly one. Only Linux supports it.
     ///
     /// This is not the node that the GPU's own memory forms on some hosts.
+    ///
+    /// Calls [`nvmlDeviceGetMemoryAffinity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
     #[doc(alias = "nvmlDeviceGetMemoryAffinity")]
     pub fn numa_node(&self) -> Result<u32> {
         let nodes = self.memory_affinity(sys::NVML_AFFINITY_SCOPE_NODE)?;

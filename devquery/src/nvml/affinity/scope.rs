@@ -17,6 +17,9 @@ coded_enum! {
 
 impl Device {
     /// The CPUs of its NUMA node or of its socket. Only Linux supports it.
+    ///
+    /// Calls [`nvmlDeviceGetCpuAffinityWithinScope`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetCpuAffinityWithinScope", alias = "cpu_affinity_within_scope")]
     pub fn cpus_within(&self, scope: AffinityScope) -> Result<CpuSet> {
         let mut mask = [0; WORDS as usize];
         let words = mask.as_mut_ptr();
@@ -31,12 +34,17 @@ impl Device {
     }
 
     /// The NUMA nodes whose memory is local to it, in ascending order. Only Linux supports it.
-    #[doc(alias = "nvmlDeviceGetMemoryAffinity")]
+    ///
+    /// Calls [`nvmlDeviceGetMemoryAffinity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetMemoryAffinity", alias = "memory_affinity")]
     pub fn numa_nodes_within(&self, scope: AffinityScope) -> Result<Vec<u32>> {
         Ok(self.memory_affinity(scope.raw())?.iter().collect())
     }
 
     /// The NUMA node that the GPU's own memory forms, on hosts such as Grace Hopper.
+    ///
+    /// Calls [`nvmlDeviceGetNumaNodeId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetNumaNodeId", alias = "numa_node_id")]
     pub fn memory_numa_node(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetNumaNodeId()).and_then(available)
     }

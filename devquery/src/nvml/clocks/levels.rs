@@ -36,12 +36,18 @@ pub struct LevelClock {
 
 impl Device {
     /// Every performance level of the GPU.
+    ///
+    /// Calls [`nvmlDeviceGetPerformanceModes`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPerformanceModes", alias = "performance_modes")]
     pub fn performance_levels(&self) -> Result<Vec<ClockLevel>> {
         let modes: sys::nvmlDevicePerfModes_t = get!(self, nvmlDeviceGetPerformanceModes())?;
         Ok(levels(&ffi::text(&modes.str_)))
     }
 
     /// The clocks of the level that the GPU is at.
+    ///
+    /// Calls [`nvmlDeviceGetCurrentClockFreqs`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetCurrentClockFreqs")]
     pub fn current_clock_level(&self) -> Result<ClockLevel> {
         let clocks: sys::nvmlDeviceCurrentClockFreqs_t =
             get!(self, nvmlDeviceGetCurrentClockFreqs())?;

@@ -60,9 +60,9 @@ pub struct ViolationTime {
 }
 
 impl Default for ViolationTime {
- fn default() -> Self {
- Self { total: Duration::default(), timestamp: SystemTime::UNIX_EPOCH }
-}
+    fn default() -> Self {
+        Self { total: Duration::default(), timestamp: SystemTime::UNIX_EPOCH }
+    }
 }
 
 /// What the monitor of the clocks has found.
@@ -87,6 +87,13 @@ pub struct ClockFault {
 
 impl Device {
     /// The reasons that [`clock_events`](Self::clock_events) can give on this GPU.
+    ///
+    /// Calls [`nvmlDeviceGetSupportedClocksEventReasons`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetSupportedClocksEventReasons",
+        alias = "nvmlDeviceGetSupportedClocksThrottleReasons",
+        alias = "supported_throttle_reasons"
+    )]
     pub fn supported_clock_events(&self) -> Result<ClockEvents> {
         get!(self, nvmlDeviceGetSupportedClocksEventReasons())
             .or_older(|| get!(self, nvmlDeviceGetSupportedClocksThrottleReasons()))
@@ -96,6 +103,9 @@ impl Device {
 
     /// For how long something has held the clocks down. Where the driver has dropped the function,
     /// this reads the matching field.
+    ///
+    /// Calls [`nvmlDeviceGetViolationStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetViolationStatus", alias = "violation_status")]
     pub fn violation_time(&self, limiter: ClockLimiter) -> Result<ViolationTime> {
         get!(self, nvmlDeviceGetViolationStatus(limiter.raw()))
             .and_then(|time: sys::nvmlViolationTime_t| {
@@ -113,6 +123,9 @@ impl Device {
     }
 
     /// The faults that the monitor of the clocks has found, from Ampere on. It needs root.
+    ///
+    /// Calls [`nvmlDeviceGetClkMonStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetClkMonStatus")]
     pub fn clock_monitor_status(&self) -> Result<ClockMonitorStatus> {
         let status: sys::nvmlClkMonStatus_t = get!(self, nvmlDeviceGetClkMonStatus())?;
         let faults = status.clkMonList.iter().take(status.clkMonListSize as usize);

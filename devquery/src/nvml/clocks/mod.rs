@@ -96,18 +96,27 @@ impl ClockEvents {
 
 impl Device {
     /// A domain's clock now.
+    ///
+    /// Calls [`nvmlDeviceGetClockInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetClockInfo", alias = "clock_info")]
     #[inline]
     pub fn clock_mhz(&self, clock: Clock) -> Result<u32> {
         get!(self, nvmlDeviceGetClockInfo(clock.raw())).and_then(available)
     }
 
     /// A domain's highest clock.
+    ///
+    /// Calls [`nvmlDeviceGetMaxClockInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMaxClockInfo", alias = "max_clock_info")]
     #[inline]
     pub fn max_clock_mhz(&self, clock: Clock) -> Result<u32> {
         get!(self, nvmlDeviceGetMaxClockInfo(clock.raw())).and_then(available)
     }
 
     /// The P-state, from 0 (fastest) to 15.
+    ///
+    /// Calls [`nvmlDeviceGetPerformanceState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPerformanceState")]
     #[inline]
     pub fn performance_state(&self) -> Result<u32> {
         let state: sys::nvmlPstates_t = get!(self, nvmlDeviceGetPerformanceState())?;
@@ -115,7 +124,14 @@ impl Device {
     }
 
     /// Why the clocks are below their maximum.
-    #[doc(alias = "nvmlDeviceGetCurrentClocksEventReasons", alias = "throttle")]
+    ///
+    /// Calls [`nvmlDeviceGetCurrentClocksEventReasons`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetCurrentClocksEventReasons",
+        alias = "nvmlDeviceGetCurrentClocksThrottleReasons",
+        alias = "throttle",
+        alias = "current_throttle_reasons"
+    )]
     pub fn clock_events(&self) -> Result<ClockEvents> {
         get!(self, nvmlDeviceGetCurrentClocksEventReasons())
             .or_older(|| get!(self, nvmlDeviceGetCurrentClocksThrottleReasons()))

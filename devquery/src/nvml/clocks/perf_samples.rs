@@ -98,6 +98,9 @@ pub struct OperatingPoint {
 
 impl Device {
     /// Up to 13 samples from the controllers that trade clocks against power.
+    ///
+    /// Calls [`nvmlDevicePerfMetricsGetSamples_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDevicePerfMetricsGetSamples_v1")]
     pub fn perf_metrics_samples(&self) -> Result<Vec<PerfMetricsSample>> {
         // It has over 100 kB, which `get!` would move about the stack.
         let mut reply = Box::<sys::nvmlPerfMetricsSamples_v1_t>::default();

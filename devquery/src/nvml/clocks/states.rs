@@ -39,6 +39,9 @@ pub struct DomainLoad {
 
 impl Device {
     /// The P-states that the GPU has, each from 0 (fastest) to 15.
+    ///
+    /// Calls [`nvmlDeviceGetSupportedPerformanceStates`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetSupportedPerformanceStates")]
     pub fn supported_performance_states(&self) -> Result<Vec<u32>> {
         const STATES: u32 = sys::NVML_MAX_GPU_PERF_PSTATES;
         let mut states = [sys::nvmlPstates_t::NVML_PSTATE_UNKNOWN; STATES as usize];
@@ -54,6 +57,9 @@ impl Device {
     }
 
     /// The clocks that a domain can have in a P-state.
+    ///
+    /// Calls [`nvmlDeviceGetMinMaxClockOfPState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMinMaxClockOfPState", alias = "min_max_clock_of_pstate")]
     pub fn clock_range_mhz(&self, clock: Clock, state: u32) -> Result<RangeInclusive<u32>> {
         let state = sys::nvmlPStates_enum(state);
         let (min, max) = get_pair!(self, nvmlDeviceGetMinMaxClockOfPState(clock.raw(), state))?;
@@ -61,6 +67,9 @@ impl Device {
     }
 
     /// The load of each domain that the GPU has, from which the driver chooses the P-state.
+    ///
+    /// Calls [`nvmlDeviceGetDynamicPstatesInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDynamicPstatesInfo")]
     pub fn domain_loads(&self) -> Result<Vec<DomainLoad>> {
         let info: sys::nvmlGpuDynamicPstatesInfo_t = get!(self, nvmlDeviceGetDynamicPstatesInfo())?;
         let present = (0..).zip(info.utilization).filter(|(_, load)| load.bIsPresent != 0);

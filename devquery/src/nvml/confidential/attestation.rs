@@ -26,6 +26,12 @@ pub struct AttestationReport {
 
 impl Device {
     /// A confidential GPU's certificate chains, from Ampere on.
+    ///
+    /// Calls [`nvmlDeviceGetConfComputeGpuCertificate`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetConfComputeGpuCertificate",
+        alias = "confidential_compute_gpu_certificate"
+    )]
     pub fn certificates(&self) -> Result<GpuCertificates> {
         let chains: sys::nvmlConfComputeGpuCertificate_t =
             get!(self, nvmlDeviceGetConfComputeGpuCertificate())?;
@@ -41,6 +47,12 @@ impl Device {
 
     /// Has a confidential GPU sign its measurements together with `nonce`, from Ampere on. Use a
     /// fresh random nonce each time, or an old report can pass for a new one.
+    ///
+    /// Calls [`nvmlDeviceGetConfComputeGpuAttestationReport`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetConfComputeGpuAttestationReport",
+        alias = "confidential_compute_gpu_attestation_report"
+    )]
     pub fn attestation_report(&self, nonce: &[u8; 32]) -> Result<AttestationReport> {
         let request =
             sys::nvmlConfComputeGpuAttestationReport_t { nonce: *nonce, ..Default::default() };

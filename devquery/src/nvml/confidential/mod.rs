@@ -66,6 +66,9 @@ impl ConfidentialState {
 
 impl Nvml {
     /// Whether and how the GPUs compute confidentially, from Ampere on.
+    ///
+    /// Calls [`nvmlSystemGetConfComputeState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlSystemGetConfComputeState", alias = "check_confidential_compute_status")]
     pub fn confidential_state(&self) -> Result<ConfidentialState> {
         let state: sys::nvmlConfComputeSystemState_t =
             get_system!(self, nvmlSystemGetConfComputeState())?;
@@ -74,6 +77,12 @@ impl Nvml {
 
     /// Whether confidential GPUs accept work. They refuse it until someone, most often the program
     /// that attests them, declares them ready.
+    ///
+    /// Calls [`nvmlSystemGetConfComputeGpusReadyState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlSystemGetConfComputeGpusReadyState",
+        alias = "get_confidential_compute_state"
+    )]
     pub fn confidential_gpus_ready(&self) -> Result<bool> {
         let ready: u32 = get_system!(self, nvmlSystemGetConfComputeGpusReadyState())?;
         Ok(ready != sys::NVML_CC_ACCEPTING_CLIENT_REQUESTS_FALSE)

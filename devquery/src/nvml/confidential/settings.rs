@@ -98,6 +98,12 @@ coded_enum! {
 
 impl Nvml {
     /// What the processor and the GPUs offer for confidential computing, from Ampere on.
+    ///
+    /// Calls [`nvmlSystemGetConfComputeCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlSystemGetConfComputeCapabilities",
+        alias = "get_confidential_compute_capabilities"
+    )]
     pub fn confidential_capabilities(&self) -> Result<ConfidentialCapabilities> {
         let offer: sys::nvmlConfComputeSystemCaps_t =
             get_system!(self, nvmlSystemGetConfComputeCapabilities())?;
@@ -108,6 +114,15 @@ impl Nvml {
     }
 
     /// How confidential computing is set up, from Hopper on.
+    ///
+    /// Calls [`nvmlSystemGetConfComputeSettings_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlSystemGetConfComputeSettings_v2",
+        alias = "nvmlSystemGetConfComputeSettings",
+        alias = "is_cc_enabled",
+        alias = "is_multi_gpu_protected_pcie_enabled",
+        alias = "is_cc_dev_mode_enabled"
+    )]
     pub fn confidential_settings(&self) -> Result<ConfidentialSettings> {
         get_system!(self, nvmlSystemGetConfComputeSettings_v2())
             .map(|v2: sys::nvmlSystemConfComputeSettings_v2_t| ConfidentialSettings {
@@ -127,6 +142,9 @@ impl Nvml {
     }
 
     /// The bound on an attacker's advantage at which keys are replaced, from Hopper on.
+    ///
+    /// Calls [`nvmlSystemGetConfComputeKeyRotationThresholdInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlSystemGetConfComputeKeyRotationThresholdInfo")]
     pub fn key_rotation_threshold(&self) -> Result<u64> {
         get_system!(self, nvmlSystemGetConfComputeKeyRotationThresholdInfo())
             .map(|info: sys::nvmlConfComputeGetKeyRotationThresholdInfo_t| info.attackerAdvantage)
@@ -135,6 +153,9 @@ impl Nvml {
 
 impl Device {
     /// How much of a confidential GPU's memory is protected, from Ampere on.
+    ///
+    /// Calls [`nvmlDeviceGetConfComputeMemSizeInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetConfComputeMemSizeInfo")]
     pub fn confidential_memory(&self) -> Result<ConfidentialMemory> {
         let sizes: sys::nvmlConfComputeMemSizeInfo_t =
             get!(self, nvmlDeviceGetConfComputeMemSizeInfo())?;
@@ -145,6 +166,9 @@ impl Device {
     }
 
     /// How a confidential GPU's protected memory is spent, from Ampere on.
+    ///
+    /// Calls [`nvmlDeviceGetConfComputeProtectedMemoryUsage`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetConfComputeProtectedMemoryUsage")]
     pub fn protected_memory(&self) -> Result<Memory> {
         let memory: sys::nvmlMemory_t = get!(self, nvmlDeviceGetConfComputeProtectedMemoryUsage())?;
         Ok(Memory {

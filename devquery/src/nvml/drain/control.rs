@@ -19,6 +19,9 @@ pub struct GpuRemoval {
 impl SystemControl {
     /// Hides the GPU at an address from new clients, or shows it again. It needs root, Linux, and
     /// Pascal or later, and persistence mode must be off.
+    ///
+    /// Calls [`nvmlDeviceModifyDrainState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlZPI.html).
+    #[doc(alias = "nvmlDeviceModifyDrainState", alias = "set_drain")]
     pub fn set_draining(&self, address: PciAddress, draining: bool) -> Result<()> {
         let mut pci = pci_request(address)?;
         call_plain!(self.nvml(), nvmlDeviceModifyDrainState(&mut pci, enable_state(draining)))
@@ -28,6 +31,9 @@ impl SystemControl {
     /// later.
     ///
     /// The GPUs after it get new indices and their handles become invalid, so look them up again.
+    ///
+    /// Calls [`nvmlDeviceRemoveGpu_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlZPI.html).
+    #[doc(alias = "nvmlDeviceRemoveGpu_v2", alias = "remove")]
     pub fn remove_gpu(&self, address: PciAddress, removal: GpuRemoval) -> Result<()> {
         let mut pci = pci_request(address)?;
         let detach = match removal.from_kernel {
@@ -46,6 +52,9 @@ impl SystemControl {
     /// each. It needs root, Linux, and Pascal or later.
     ///
     /// Any GPU may get a new index and any handle may become invalid, so look them up again.
+    ///
+    /// Calls [`nvmlDeviceDiscoverGpus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlZPI.html).
+    #[doc(alias = "nvmlDeviceDiscoverGpus")]
     pub fn discover_gpus(&self, address: Option<PciAddress>) -> Result<()> {
         let mut pci = address.map_or(Ok(sys::nvmlPciInfo_t::default()), pci_request)?;
         call_plain!(self.nvml(), nvmlDeviceDiscoverGpus(&mut pci))

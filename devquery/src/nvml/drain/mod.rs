@@ -14,6 +14,9 @@ use crate::base::{Error, ErrorKind, PciAddress, Result};
 
 impl Nvml {
     /// Whether the GPU at an address refuses new clients. It needs Linux, and Pascal or later.
+    ///
+    /// Calls [`nvmlDeviceQueryDrainState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlZPI.html).
+    #[doc(alias = "nvmlDeviceQueryDrainState", alias = "is_drain_enabled")]
     pub fn is_draining(&self, address: PciAddress) -> Result<bool> {
         let mut pci = pci_request(address)?;
         get_system!(self, nvmlDeviceQueryDrainState(&mut pci)).and_then(enabled)

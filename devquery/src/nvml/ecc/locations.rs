@@ -50,11 +50,17 @@ pub struct SramErrorSite {
 
 impl Device {
     /// Whether ECC is on by default.
+    ///
+    /// Calls [`nvmlDeviceGetDefaultEccMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDefaultEccMode")]
     pub fn default_ecc_mode(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetDefaultEccMode()).and_then(enabled)
     }
 
     /// The errors in one kind of memory since the driver was loaded. ECC must be on.
+    ///
+    /// Calls [`nvmlDeviceGetMemoryErrorCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMemoryErrorCounter", alias = "memory_error_counter")]
     pub fn ecc_errors_in(&self, kind: EccErrorKind, location: MemoryLocation) -> Result<u64> {
         let since = Since::NVML_VOLATILE_ECC;
         get!(self, nvmlDeviceGetMemoryErrorCounter(kind.raw(), since, location.raw()))
@@ -62,6 +68,9 @@ impl Device {
     }
 
     /// The errors in one kind of memory in the GPU's life. ECC must be on.
+    ///
+    /// Calls [`nvmlDeviceGetMemoryErrorCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMemoryErrorCounter", alias = "memory_error_counter")]
     pub fn lifetime_ecc_errors_in(
         &self,
         kind: EccErrorKind,
@@ -73,6 +82,9 @@ impl Device {
     }
 
     /// Each place on the chip that has had uncorrected errors, from Blackwell on. ECC must be on.
+    ///
+    /// Calls [`nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetSramUniqueUncorrectedEccErrorCounts")]
     pub fn sram_error_sites(&self) -> Result<Vec<SramErrorSite>> {
         let sites = list::read(0, &mut |count, entries| {
             let mut request = sys::nvmlEccSramUniqueUncorrectedErrorCounts_t {

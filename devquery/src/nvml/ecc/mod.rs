@@ -62,6 +62,9 @@ pub struct RemappedRows {
 
 impl Device {
     /// The errors since the driver was loaded.
+    ///
+    /// Calls [`nvmlDeviceGetTotalEccErrors`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTotalEccErrors", alias = "total_ecc_errors")]
     #[inline]
     pub fn ecc_errors(&self, kind: EccErrorKind) -> Result<u64> {
         get!(self, nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_VOLATILE_ECC))
@@ -69,6 +72,9 @@ impl Device {
     }
 
     /// The errors in the GPU's life.
+    ///
+    /// Calls [`nvmlDeviceGetTotalEccErrors`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTotalEccErrors", alias = "total_ecc_errors")]
     #[inline]
     pub fn lifetime_ecc_errors(&self, kind: EccErrorKind) -> Result<u64> {
         get!(self, nvmlDeviceGetTotalEccErrors(kind.raw(), Since::NVML_AGGREGATE_ECC))
@@ -76,19 +82,26 @@ impl Device {
     }
 
     /// Whether a page waits for a reboot to be retired.
+    ///
+    /// Calls [`nvmlDeviceGetRetiredPagesPendingStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetRetiredPagesPendingStatus", alias = "are_pages_pending_retired")]
     #[inline]
     pub fn retired_pages_pending(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetRetiredPagesPendingStatus()).and_then(enabled)
     }
 
     /// Whether ECC is on now, and whether it will be after the next reboot.
-    #[doc(alias = "nvmlDeviceGetEccMode")]
+    ///
+    /// Calls [`nvmlDeviceGetEccMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetEccMode", alias = "is_ecc_enabled")]
     pub fn ecc_mode(&self) -> Result<super::Toggle> {
         let (current, pending) = get_pair!(self, nvmlDeviceGetEccMode())?;
         Ok(super::Toggle { current: enabled(current)?, pending: enabled(pending)? })
     }
 
     /// How many pages errors of this kind have retired, before Ampere.
+    ///
+    /// Calls [`nvmlDeviceGetRetiredPages`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetRetiredPages")]
     pub fn retired_pages(&self, kind: EccErrorKind) -> Result<u32> {
         let cause = kind.retirement_cause();
@@ -106,6 +119,8 @@ impl Device {
     }
 
     /// The rows that have been remapped.
+    ///
+    /// Calls [`nvmlDeviceGetRemappedRows`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetRemappedRows")]
     pub fn remapped_rows(&self) -> Result<RemappedRows> {
         let [mut correctable, mut uncorrectable, mut pending, mut failed] = [0; 4];

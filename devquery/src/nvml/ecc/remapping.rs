@@ -78,6 +78,13 @@ fn retirement_time(seconds: u64) -> Option<SystemTime> {
 
 impl Device {
     /// The pages that errors of this kind have retired, or will at the next reboot, before Ampere.
+    ///
+    /// Calls [`nvmlDeviceGetRetiredPages_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetRetiredPages_v2",
+        alias = "nvmlDeviceGetRetiredPages",
+        alias = "retired_pages"
+    )]
     pub fn retired_page_list(&self, kind: EccErrorKind) -> Result<Vec<RetiredPage>> {
         let cause = kind.retirement_cause();
         let mut times = Vec::new();
@@ -102,6 +109,9 @@ impl Device {
 
     /// The remapped rows in more detail than [`Device::remapped_rows`], which older drivers have
     /// too. It needs Ampere or later, with no MIG instances.
+    ///
+    /// Calls [`nvmlDeviceGetRemappedRows_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetRemappedRows_v2")]
     pub fn row_remapper_status(&self) -> Result<RowRemapperStatus> {
         let rows: sys::nvmlRemappedRowsInfo_v2_t = get!(self, nvmlDeviceGetRemappedRows_v2())?;
         Ok(RowRemapperStatus {
@@ -115,6 +125,9 @@ impl Device {
     }
 
     /// How many spare rows the memory banks have left, from Ampere on.
+    ///
+    /// Calls [`nvmlDeviceGetRowRemapperHistogram`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetRowRemapperHistogram")]
     pub fn row_remapper_histogram(&self) -> Result<RowRemapperHistogram> {
         let sys::nvmlRowRemapperHistogramValues_t { max, high, partial, low, none } =
             get!(self, nvmlDeviceGetRowRemapperHistogram())?;
@@ -122,6 +135,9 @@ impl Device {
     }
 
     /// The remapped banks and the spares that are left, from Rubin on.
+    ///
+    /// Calls [`nvmlDeviceGetBankRemapperStatus_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBankRemapperStatus_v1")]
     pub fn bank_remapper_status(&self) -> Result<BankRemapperStatus> {
         let banks: sys::nvmlEccBankRemapperStatus_v1_t =
             get!(self, nvmlDeviceGetBankRemapperStatus_v1())?;

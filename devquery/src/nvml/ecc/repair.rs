@@ -57,6 +57,9 @@ pub struct SramErrorSources {
 
 impl Device {
     /// Which repairs are pending, from Ampere on.
+    ///
+    /// Calls [`nvmlDeviceGetRepairStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetRepairStatus")]
     pub fn repair_status(&self) -> Result<RepairStatus> {
         let status: sys::nvmlRepairStatus_t = get!(self, nvmlDeviceGetRepairStatus())?;
         Ok(RepairStatus {
@@ -66,6 +69,9 @@ impl Device {
     }
 
     /// Whether some memory has a fault that cannot be repaired, from Hopper on.
+    ///
+    /// Calls [`nvmlDeviceGetUnrepairableMemoryFlag_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetUnrepairableMemoryFlag_v1")]
     pub fn has_unrepairable_memory(&self) -> Result<bool> {
         let status: sys::nvmlUnrepairableMemoryStatus_v1_t =
             get!(self, nvmlDeviceGetUnrepairableMemoryFlag_v1())?;
@@ -73,6 +79,9 @@ impl Device {
     }
 
     /// The errors in the memory on the chip, from Ampere on. NVIDIA documents it as needing root.
+    ///
+    /// Calls [`nvmlDeviceGetSramEccErrorStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetSramEccErrorStatus")]
     pub fn sram_errors(&self) -> Result<SramErrors> {
         let status: sys::nvmlEccSramErrorStatus_t = get!(self, nvmlDeviceGetSramEccErrorStatus())?;
         Ok(SramErrors {

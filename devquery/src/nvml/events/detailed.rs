@@ -70,7 +70,9 @@ pub struct DetailedEvents(Events);
 impl Nvml {
     /// An empty set that can also deliver operational events. Waiting on it takes Linux, Turing or
     /// later, and a driver of CUDA 13.5's time; [`events`](Self::events) works on older ones.
-    #[doc(alias = "nvmlEventSetCreate")]
+    ///
+    /// Calls [`nvmlEventSetCreate`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlEventSetCreate", alias = "create_event_set")]
     pub fn detailed_events(&self) -> Result<DetailedEvents> {
         Events::create(self).map(DetailedEvents)
     }
@@ -79,13 +81,18 @@ impl Nvml {
 impl DetailedEvents {
     /// Starts recording those of `kinds` that the device supports, which must be at least one. A MIG
     /// slice stands for its GPU.
-    #[doc(alias = "nvmlDeviceRegisterEvents")]
+    ///
+    /// Calls [`nvmlDeviceRegisterEvents`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlDeviceRegisterEvents", alias = "register_events")]
     pub fn register(&mut self, device: &Device, kinds: &[EventKind]) -> Result<()> {
         let gpu = self.0.gpu_of(device)?;
         self.0.register(&gpu, kinds)
     }
 
     /// Starts recording the device's operational events. A MIG slice stands for its GPU.
+    ///
+    /// Calls [`nvmlEventSetRegisterGpuOperationalEvents_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlEventSetRegisterGpuOperationalEvents_v1")]
     pub fn register_operational(
         &mut self,
         device: &Device,
@@ -106,6 +113,9 @@ impl DetailedEvents {
     }
 
     /// Blocks until the next event, or gives `None` once `timeout` has passed.
+    ///
+    /// Calls [`nvmlEventSetWait_v3`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlEventSetWait_v3")]
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<DetailedEvent>> {
         keep_waiting(timeout, |milliseconds| {
             let request = sys::nvmlEventSetWait_v3_t {
@@ -123,7 +133,14 @@ impl DetailedEvents {
     }
 
     /// The records that came with the last event that [`wait`](Self::wait) gave.
-    #[doc(alias = "nvmlEventSetGetContextCount_v1", alias = "nvmlEventSetGetContextInfo_v1", alias = "nvmlEventSetGetContextData_v1", alias = "nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1")]
+    ///
+    /// Calls [`nvmlEventSetGetContextCount_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(
+        alias = "nvmlEventSetGetContextCount_v1",
+        alias = "nvmlEventSetGetContextInfo_v1",
+        alias = "nvmlEventSetGetContextData_v1",
+        alias = "nvmlEventSetGetGpuOperationalEventContextLegacyXid_v1"
+    )]
     pub fn contexts(&mut self) -> Result<Vec<EventContext>> {
         let sys::nvmlEventSetGetContextCount_v1_t { count } =
             get!(&self.0, nvmlEventSetGetContextCount_v1())?;

@@ -64,7 +64,9 @@ impl Handle for Events {
 
 impl Device {
     /// The kinds of event that this GPU can report.
-    #[doc(alias = "nvmlDeviceGetSupportedEventTypes")]
+    ///
+    /// Calls [`nvmlDeviceGetSupportedEventTypes`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlDeviceGetSupportedEventTypes", alias = "supported_event_types")]
     pub fn supported_events(&self) -> Result<Vec<EventKind>> {
         Ok(EventKind::all_in(get!(self, nvmlDeviceGetSupportedEventTypes())?).collect())
     }
@@ -89,7 +91,14 @@ impl Nvml {
     /// }
     /// # let _ = print_events(Duration::ZERO);
     /// ```
-    #[doc(alias = "nvmlEventSetCreate", alias = "nvmlDeviceRegisterEvents")]
+    ///
+    /// Calls [`nvmlEventSetCreate`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(
+        alias = "nvmlEventSetCreate",
+        alias = "nvmlDeviceRegisterEvents",
+        alias = "register_events",
+        alias = "create_event_set"
+    )]
     pub fn events(&self, devices: &[Device], kinds: &[EventKind]) -> Result<Events> {
         let mut events = Events::create(self)?;
         let mut registered = Vec::new();
@@ -133,6 +142,8 @@ impl Events {
     }
 
     /// Blocks until the next event, or gives `None` once `timeout` has passed.
+    ///
+    /// Calls [`nvmlEventSetWait_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
     #[doc(alias = "nvmlEventSetWait_v2")]
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<Event>> {
         keep_waiting(timeout, |milliseconds| self.wait_once(milliseconds))

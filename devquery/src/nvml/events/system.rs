@@ -59,6 +59,9 @@ unsafe impl Send for SystemEvents {}
 
 impl Nvml {
     /// Starts recording these kinds of event, on Linux.
+    ///
+    /// Calls [`nvmlSystemEventSetCreate`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlSystemEventSetCreate", alias = "nvmlSystemRegisterEvents")]
     pub fn system_events(&self, kinds: &[SystemEventKind]) -> Result<SystemEvents> {
         if kinds.is_empty() {
             return Err(Error::new(ErrorKind::InvalidArgument, "no kind of event was given"));
@@ -79,6 +82,9 @@ impl Nvml {
 
 impl SystemEvents {
     /// Blocks until the next event, or gives `None` once `timeout` has passed.
+    ///
+    /// Calls [`nvmlSystemEventSetWait`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlEvents.html).
+    #[doc(alias = "nvmlSystemEventSetWait")]
     pub fn wait(&mut self, timeout: Duration) -> Result<Option<SystemEvent>> {
         keep_waiting(timeout, |milliseconds| {
             let mut data = sys::nvmlSystemEventData_v1_t::default();

@@ -52,7 +52,14 @@ coded_enum! {
 
 impl Device {
     /// The GPU's state, cliques and health in its NVLink fabric, from Hopper on.
-    #[doc(alias = "nvmlDeviceGetGpuFabricInfoV")]
+    ///
+    /// Calls [`nvmlDeviceGetGpuFabricInfoV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetGpuFabricInfoV",
+        alias = "nvmlDeviceGetGpuFabricInfo_v5",
+        alias = "nvmlDeviceGetGpuFabricInfo_v4",
+        alias = "nvmlDeviceGetGpuFabricInfo"
+    )]
     pub fn fabric_info(&self) -> Result<FabricInfo> {
         get!(self, nvmlDeviceGetGpuFabricInfo_v5())
             .and_then(FabricInfo::from_v5)

@@ -40,7 +40,9 @@ impl FabricState {
 
 impl Device {
     /// The state of the GPU in its NVLink fabric, from Hopper on.
-    #[doc(alias = "nvmlDeviceGetGpuFabricInfoV")]
+    ///
+    /// Calls [`nvmlDeviceGetGpuFabricInfoV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetGpuFabricInfoV", alias = "nvmlDeviceGetGpuFabricInfo")]
     pub fn fabric_state(&self) -> Result<FabricState> {
         let (state, status) =
             self.fabric_v2().map(|info| (info.state, info.status)).or_older(|| {

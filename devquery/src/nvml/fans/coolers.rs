@@ -49,6 +49,9 @@ pub struct Cooler {
 
 impl Device {
     /// The cooler at an index, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetCoolerInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetCoolerInfo")]
     pub fn cooler(&self, index: u32) -> Result<Cooler> {
         let request = sys::nvmlCoolerInfo_t { index, ..Default::default() };
         let info = get!(self, nvmlDeviceGetCoolerInfo(), request)?;

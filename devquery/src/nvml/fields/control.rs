@@ -9,6 +9,8 @@ use crate::nvml::{Control, Device, supported};
 impl Control {
     /// Resets the counters behind these fields, and gives each one's own result, in their order.
     /// Ids mean what they do in [`Device::field_values`].
+    ///
+    /// Calls [`nvmlDeviceClearFieldValues`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlFieldValueQueries.html).
     #[doc(alias = "nvmlDeviceClearFieldValues")]
     pub fn clear_field_values(&self, requests: &[FieldRequest]) -> Result<Vec<Result<()>>> {
         let fields = self.device().exchange_fields(requests, clear)?;

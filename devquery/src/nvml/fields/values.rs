@@ -66,7 +66,9 @@ impl Device {
     ///     Ok(())
     /// }
     /// ```
-    #[doc(alias = "nvmlDeviceGetFieldValues")]
+    ///
+    /// Calls [`nvmlDeviceGetFieldValues`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlFieldValueQueries.html).
+    #[doc(alias = "nvmlDeviceGetFieldValues", alias = "field_values_for")]
     pub fn field_values(&self, requests: &[FieldRequest]) -> Result<Vec<Result<FieldValue>>> {
         let fields = self.exchange_fields(requests, Self::read_fields)?;
         let value = |field: Field| {
@@ -80,7 +82,9 @@ impl Device {
     }
 
     /// Reads one field, as [`field_values`](Self::field_values) does.
-    #[doc(alias = "nvmlDeviceGetFieldValues")]
+    ///
+    /// Calls [`nvmlDeviceGetFieldValues`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlFieldValueQueries.html).
+    #[doc(alias = "nvmlDeviceGetFieldValues", alias = "field_values_for")]
     pub fn field_value(&self, request: FieldRequest) -> Result<FieldValue> {
         supported(self.field_values(&[request])?.pop())?
     }

@@ -49,27 +49,46 @@ pub struct PlatformInfo {
 
 impl Device {
     /// Which module of its baseboard it is. It is zero for a GPU that is not on one.
+    ///
+    /// Calls [`nvmlDeviceGetModuleId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetModuleId")]
     pub fn module_id(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetModuleId()).and_then(available)
     }
 
     /// A number that GPUs behind the same PLX bridge share. It can change at a reboot.
+    ///
+    /// Calls [`nvmlDeviceGetBoardId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBoardId")]
     pub fn board_id(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetBoardId()).and_then(available)
     }
 
     /// Whether its board carries more than one GPU.
+    ///
+    /// Calls [`nvmlDeviceGetMultiGpuBoard`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMultiGpuBoard", alias = "is_multi_gpu_board")]
     pub fn is_on_multi_gpu_board(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetMultiGpuBoard()).map(|answer: u32| answer != 0)
     }
 
     /// Whether another GPU of the same NVML is on the same board.
+    ///
+    /// Calls [`nvmlDeviceOnSameBoard`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceOnSameBoard",
+        alias = "is_on_same_board_as",
+        alias = "are_devices_on_same_board"
+    )]
     pub fn is_on_same_board(&self, peer: &Self) -> Result<bool> {
         self.check_peer(peer)?;
         get!(self, nvmlDeviceOnSameBoard(peer)).map(|answer: i32| answer != 0)
     }
 
     /// The bridges of a board with several GPUs, starting with the nearest.
+    ///
+    /// Calls [`nvmlDeviceGetBridgeChipInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBridgeChipInfo", alias = "bridge_chip_info")]
     pub fn bridge_chips(&self) -> Result<Vec<BridgeChip>> {
         let all: sys::nvmlBridgeChipHierarchy_t = get!(self, nvmlDeviceGetBridgeChipInfo())?;
         let Some(chips) = all.bridgeChipInfo.get(..all.bridgeCount.into()) else {
@@ -84,16 +103,25 @@ impl Device {
     }
 
     /// The per-device identifier (PDI) of the chip, from Pascal on.
+    ///
+    /// Calls [`nvmlDeviceGetPdi`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPdi")]
     pub fn pdi(&self) -> Result<u64> {
         get!(self, nvmlDeviceGetPdi()).map(|pdi: sys::nvmlPdi_t| pdi.value)
     }
 
     /// The hostname that an administrator gave the GPU, from Blackwell on. Only Linux supports it.
+    ///
+    /// Calls [`nvmlDeviceGetHostname_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetHostname_v1")]
     pub fn hostname(&self) -> Result<String> {
         get!(self, nvmlDeviceGetHostname_v1()).map(|name: sys::nvmlHostname_v1_t| text(&name.value))
     }
 
     /// Where it is in its rack, from Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceGetPlatformInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPlatformInfo")]
     pub fn platform_info(&self) -> Result<PlatformInfo> {
         let info = get!(self, nvmlDeviceGetPlatformInfo()).or_older(|| {
             let request =

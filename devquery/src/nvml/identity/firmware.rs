@@ -49,6 +49,9 @@ fn seconds(count: u32) -> Result<Duration> {
 
 impl Device {
     /// The version of the GSP firmware. There is no answer if that is not in use.
+    ///
+    /// Calls [`nvmlDeviceGetGspFirmwareVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetGspFirmwareVersion")]
     pub fn gsp_firmware_version(&self) -> Result<String> {
         let mut version = [0; sys::NVML_GSP_FIRMWARE_VERSION_BUF_SIZE as usize];
         let buffer = version.as_mut_ptr();
@@ -58,12 +61,18 @@ impl Device {
     }
 
     /// Whether the GSP firmware is in use, and whether that is the default.
+    ///
+    /// Calls [`nvmlDeviceGetGspFirmwareMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetGspFirmwareMode")]
     pub fn gsp_firmware_mode(&self) -> Result<GspFirmwareMode> {
         let (now, default): (u32, u32) = get_pair!(self, nvmlDeviceGetGspFirmwareMode())?;
         Ok(GspFirmwareMode { enabled: now != 0, enabled_by_default: default != 0 })
     }
 
     /// The version of the format of one part of the infoROM.
+    ///
+    /// Calls [`nvmlDeviceGetInforomVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetInforomVersion", alias = "info_rom_version")]
     pub fn inforom_version(&self, object: InforomObject) -> Result<String> {
         get_text!(
             self,
@@ -73,22 +82,34 @@ impl Device {
     }
 
     /// The version of the image that was flashed to the infoROM.
+    ///
+    /// Calls [`nvmlDeviceGetInforomImageVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetInforomImageVersion", alias = "info_rom_image_version")]
     pub fn inforom_image_version(&self) -> Result<String> {
         get_text!(self, nvmlDeviceGetInforomImageVersion(), NVML_DEVICE_INFOROM_VERSION_BUFFER_SIZE)
     }
 
     /// A checksum of the power and ECC settings in the infoROM, for comparing GPUs under one driver.
+    ///
+    /// Calls [`nvmlDeviceGetInforomConfigurationChecksum`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetInforomConfigurationChecksum", alias = "config_checksum")]
     pub fn inforom_checksum(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetInforomConfigurationChecksum())
     }
 
     /// Reads the infoROM from flash, and fails with `NVML_ERROR_CORRUPTED_INFOROM` if its checksums
     /// are wrong. It changes nothing.
+    ///
+    /// Calls [`nvmlDeviceValidateInforom`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceValidateInforom", alias = "validate_info_rom")]
     pub fn validate_inforom(&self) -> Result<()> {
         command!(self, nvmlDeviceValidateInforom())
     }
 
     /// The latest writing of the black box, if there has been one since the driver was loaded.
+    ///
+    /// Calls [`nvmlDeviceGetLastBBXFlushTime`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetLastBBXFlushTime")]
     #[allow(clippy::useless_conversion, reason = "`c_ulong` has 32 bits on Windows")]
     pub fn last_black_box_flush(&self) -> Result<Option<BlackBoxFlush>> {
         let (mut timestamp, mut micros): (u64, c_ulong) = (0, 0);
@@ -108,12 +129,18 @@ impl Device {
     }
 
     /// How long a driver has been loaded in the GPU's life, by its black box.
+    ///
+    /// Calls [`nvmlDeviceGetBBXTimeData_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBBXTimeData_v1")]
     pub fn lifetime_uptime(&self) -> Result<Duration> {
         let time: sys::nvmlBBXTimeData_v1_t = get!(self, nvmlDeviceGetBBXTimeData_v1())?;
         seconds(time.timeRun)
     }
 
     /// The time since the driver initialised or reset the GPU. A MIG slice gives its GPU's.
+    ///
+    /// Calls [`nvmlDeviceGetGpuUptime_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetGpuUptime_v1")]
     pub fn uptime(&self) -> Result<Duration> {
         let time: sys::nvmlGpuUptime_v1_t = get!(self, nvmlDeviceGetGpuUptime_v1())?;
         seconds(time.uptime)

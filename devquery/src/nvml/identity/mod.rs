@@ -23,12 +23,16 @@ use crate::ffi::{text, unsigned};
 
 impl Device {
     /// The product name.
+    ///
+    /// Calls [`nvmlDeviceGetName`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetName")]
     pub fn name(&self) -> Result<String> {
         get_text!(self, nvmlDeviceGetName(), NVML_DEVICE_NAME_V2_BUFFER_SIZE)
     }
 
     /// The UUID.
+    ///
+    /// Calls [`nvmlDeviceGetUUID`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetUUID")]
     pub fn uuid(&self) -> Result<Uuid> {
         // A poller asks again and again, so the text stays on the stack.
@@ -41,19 +45,25 @@ impl Device {
     }
 
     /// The place in NVML's list. A MIG slice gives its place within its GPU.
+    ///
+    /// Calls [`nvmlDeviceGetIndex`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetIndex")]
     pub fn index(&self) -> Result<NvmlIndex> {
         get!(self, nvmlDeviceGetIndex()).map(NvmlIndex)
     }
 
     /// The `N` of `/dev/nvidiaN`.
-    #[doc(alias = "nvmlDeviceGetMinorNumber")]
+    ///
+    /// Calls [`nvmlDeviceGetMinorNumber`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMinorNumber", alias = "minor_number")]
     pub fn minor(&self) -> Result<DeviceMinor> {
         get!(self, nvmlDeviceGetMinorNumber()).map(DeviceMinor)
     }
 
     /// The PCI address.
-    #[doc(alias = "nvmlDeviceGetPciInfo_v3")]
+    ///
+    /// Calls [`nvmlDeviceGetPciInfo_v3`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPciInfo_v3", alias = "nvmlDeviceGetPciInfo_v2")]
     pub fn pci_address(&self) -> Result<PciAddress> {
         let address = get!(self, nvmlDeviceGetPciInfo_v3())
             .map(|info: super::sys::nvmlPciInfo_t| text(&info.busId))
@@ -65,31 +75,41 @@ impl Device {
     }
 
     /// The architecture version.
-    #[doc(alias = "nvmlDeviceGetCudaComputeCapability")]
+    ///
+    /// Calls [`nvmlDeviceGetCudaComputeCapability`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetCudaComputeCapability", alias = "cuda_compute_capability")]
     pub fn compute_capability(&self) -> Result<ComputeCapability> {
         let (major, minor) = get_pair!(self, nvmlDeviceGetCudaComputeCapability())?;
         Ok(ComputeCapability::new(unsigned(major)?, unsigned(minor)?))
     }
 
     /// The version of the video BIOS.
+    ///
+    /// Calls [`nvmlDeviceGetVbiosVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetVbiosVersion")]
     pub fn vbios_version(&self) -> Result<String> {
         get_text!(self, nvmlDeviceGetVbiosVersion(), NVML_DEVICE_VBIOS_VERSION_BUFFER_SIZE)
     }
 
     /// The board's part number.
-    #[doc(alias = "nvmlDeviceGetBoardPartNumber")]
+    ///
+    /// Calls [`nvmlDeviceGetBoardPartNumber`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBoardPartNumber", alias = "board_part_number")]
     pub fn part_number(&self) -> Result<String> {
         get_text!(self, nvmlDeviceGetBoardPartNumber(), NVML_DEVICE_PART_NUMBER_BUFFER_SIZE)
     }
 
     /// How many FP32 cores there are. There is no answer while MIG is on.
-    #[doc(alias = "nvmlDeviceGetNumGpuCores")]
+    ///
+    /// Calls [`nvmlDeviceGetNumGpuCores`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetNumGpuCores", alias = "num_cores")]
     pub fn core_count(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetNumGpuCores()).and_then(super::device::available)
     }
 
     /// The serial number on the board.
+    ///
+    /// Calls [`nvmlDeviceGetSerial`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetSerial")]
     pub fn serial(&self) -> Result<String> {
         get_text!(self, nvmlDeviceGetSerial(), NVML_DEVICE_SERIAL_BUFFER_SIZE)

@@ -1,6 +1,6 @@
 //! What kind of product a GPU is, and what it can do.
 
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::Result;
 use crate::nvml::device::available;
 use crate::nvml::sys::{
     self, nvmlBrandType_t as RawBrand, nvmlDeviceAddressingModeType_t as RawAddressing,
@@ -109,71 +109,39 @@ impl DeviceCapabilities {
     }
 }
 
-/// A MIG slice's share of its GPU.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DeviceAttributes {
-    /// Its multiprocessors.
-    pub multiprocessors: u32,
-    /// The copy engines that it shares with the rest of its GPU instance.
-    pub shared_copy_engines: u32,
-    /// The video decoders that it shares.
-    pub shared_decoders: u32,
-    /// The video encoders that it shares.
-    pub shared_encoders: u32,
-    /// The JPEG decoders that it shares.
-    pub shared_jpeg_decoders: u32,
-    /// The optical flow accelerators that it shares.
-    pub shared_optical_flow_engines: u32,
-    /// The size of its GPU instance: the 3 of `1c.3g.40gb`.
-    pub gpu_instance_slices: u32,
-    /// The size of its compute instance: the 1 of `1c.3g.40gb`.
-    pub compute_instance_slices: u32,
-    /// Its memory, to a whole MiB.
-    pub memory_bytes: u64,
-}
-
 impl Device {
     /// The product line. There is no answer if the driver does not know it.
+    ///
+    /// Calls [`nvmlDeviceGetBrand`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBrand")]
     pub fn brand(&self) -> Result<Brand> {
         let brand = get!(self, nvmlDeviceGetBrand())?;
         supported((brand != RawBrand::NVML_BRAND_UNKNOWN).then(|| Brand::from_raw(brand)))
     }
 
     /// The generation of the chip. There is no answer if the driver does not know it.
+    ///
+    /// Calls [`nvmlDeviceGetArchitecture`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetArchitecture")]
     pub fn architecture(&self) -> Result<Architecture> {
         get!(self, nvmlDeviceGetArchitecture()).and_then(available).map(Architecture::from_raw)
     }
 
     /// How it reaches a process's ordinary memory, from Turing on. Only Linux supports it.
+    ///
+    /// Calls [`nvmlDeviceGetAddressingMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAffinity.html).
+    #[doc(alias = "nvmlDeviceGetAddressingMode")]
     pub fn addressing_mode(&self) -> Result<AddressingMode> {
         let mode: sys::nvmlDeviceAddressingMode_t = get!(self, nvmlDeviceGetAddressingMode())?;
         Ok(AddressingMode::from_raw(mode.value))
     }
 
     /// Its optional abilities.
+    ///
+    /// Calls [`nvmlDeviceGetCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetCapabilities")]
     pub fn capabilities(&self) -> Result<DeviceCapabilities> {
         let found: sys::nvmlDeviceCapabilities_t = get!(self, nvmlDeviceGetCapabilities())?;
         Ok(DeviceCapabilities(found.capMask))
-    }
-
-    /// The engines and the memory of a MIG slice. A whole GPU has no answer.
-    pub fn attributes(&self) -> Result<DeviceAttributes> {
-        let slice: sys::nvmlDeviceAttributes_t = get!(self, nvmlDeviceGetAttributes_v2())?;
-        let memory_bytes = slice.memorySizeMB.checked_mul(1 << 20).ok_or_else(|| {
-            let detail = format_args!("the driver gave {} MiB of memory", slice.memorySizeMB);
-            Error::new(ErrorKind::InvalidData, detail)
-        })?;
-        Ok(DeviceAttributes {
-            multiprocessors: slice.multiprocessorCount,
-            shared_copy_engines: slice.sharedCopyEngineCount,
-            shared_decoders: slice.sharedDecoderCount,
-            shared_encoders: slice.sharedEncoderCount,
-            shared_jpeg_decoders: slice.sharedJpegCount,
-            shared_optical_flow_engines: slice.sharedOfaCount,
-            gpu_instance_slices: slice.gpuInstanceSliceCount,
-            compute_instance_slices: slice.computeInstanceSliceCount,
-            memory_bytes,
-        })
     }
 }

@@ -9,6 +9,9 @@ use crate::nvml::{Control, sys};
 
 impl Control {
     /// Turns the encryption of the memory on or off from the next reboot. It needs root.
+    ///
+    /// Calls [`nvmlDeviceSetDramEncryptionMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceSetDramEncryptionMode")]
     pub fn set_dram_encryption(&self, on: bool) -> Result<()> {
         let mut mode = sys::nvmlDramEncryptionInfo_t {
             encryptionState: enable_state(on),
@@ -20,6 +23,9 @@ impl Control {
     /// Limits the memory of the cgroup with this full path. It needs root, Linux and a whole GPU.
     ///
     /// The driver refuses a soft limit above the hard one, and a limit above the GPU's memory.
+    ///
+    /// Calls [`nvmlDeviceSetMemoryLimits_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceSetMemoryLimits_v1")]
     pub fn set_memory_limits(&self, cgroup: impl AsRef<Path>, limits: MemoryLimits) -> Result<()> {
         let name = cgroup_name(cgroup.as_ref())?;
         let mut request = sys::nvmlSetMemoryLimits_v1_t {

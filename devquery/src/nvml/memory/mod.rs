@@ -28,7 +28,13 @@ pub struct Memory {
 
 impl Device {
     /// Total, reserved, used and free memory. A GPU that shares the host's memory has none.
-    #[doc(alias = "nvmlDeviceGetMemoryInfo_v2")]
+    ///
+    /// Calls [`nvmlDeviceGetMemoryInfo_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetMemoryInfo_v2",
+        alias = "nvmlDeviceGetMemoryInfo",
+        alias = "memory_info"
+    )]
     #[inline]
     pub fn memory(&self) -> Result<Memory> {
         let memory = get!(self, nvmlDeviceGetMemoryInfo_v2())
@@ -65,6 +71,9 @@ impl Device {
 
 impl Device {
     /// The window through which the CPU and other devices reach the memory.
+    ///
+    /// Calls [`nvmlDeviceGetBAR1MemoryInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBAR1MemoryInfo", alias = "bar1_memory_info")]
     #[inline]
     pub fn bar1_memory(&self) -> Result<Memory> {
         let bar1: sys::nvmlBAR1Memory_t = get!(self, nvmlDeviceGetBAR1MemoryInfo())?;

@@ -32,12 +32,18 @@ pub(super) fn cgroup_name(cgroup: &Path) -> Result<CString> {
 
 impl Device {
     /// The width of the memory's bus.
+    ///
+    /// Calls [`nvmlDeviceGetMemoryBusWidth`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMemoryBusWidth", alias = "memory_bus_width")]
     pub fn memory_bus_width_bits(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetMemoryBusWidth()).and_then(available)
     }
 
     /// Whether the memory is encrypted now, and whether it will be after the next reboot, from
     /// Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceGetDramEncryptionMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDramEncryptionMode")]
     pub fn dram_encryption(&self) -> Result<Toggle> {
         let (current, pending): (sys::nvmlDramEncryptionInfo_t, sys::nvmlDramEncryptionInfo_t) =
             get_pair!(self, nvmlDeviceGetDramEncryptionMode())?;
@@ -49,6 +55,9 @@ impl Device {
 
     /// The limits and the use of the cgroup with this full path, such as `/sys/fs/cgroup/jobs`. It
     /// needs Linux and a whole GPU.
+    ///
+    /// Calls [`nvmlDeviceGetMemoryLimits_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetMemoryLimits_v1")]
     pub fn cgroup_memory(&self, cgroup: impl AsRef<Path>) -> Result<CgroupMemory> {
         let name = cgroup_name(cgroup.as_ref())?;
         let request =

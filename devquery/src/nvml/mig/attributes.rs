@@ -23,6 +23,13 @@ pub struct MigAttributes {
 
 impl Device {
     /// What a MIG slice is made of. A whole GPU does not say.
+    ///
+    /// Calls [`nvmlDeviceGetAttributes_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetAttributes_v2",
+        alias = "nvmlDeviceGetAttributes",
+        alias = "attributes"
+    )]
     pub fn mig_attributes(&self) -> Result<MigAttributes> {
         let slice: sys::nvmlDeviceAttributes_t = get!(self, nvmlDeviceGetAttributes_v2())
             .or_older(|| get!(self, nvmlDeviceGetAttributes()))?;

@@ -33,6 +33,8 @@ pub struct ComputeInstanceInfo {
 
 impl GpuInstance {
     /// The compute instances of every profile. It needs root.
+    ///
+    /// Calls [`nvmlGpuInstanceGetComputeInstances`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
     #[doc(alias = "nvmlGpuInstanceGetComputeInstances")]
     pub fn compute_instances(&self) -> Result<Vec<ComputeInstance>> {
         let held = Held::all(self.device(), || compute_handles(self))?;
@@ -40,6 +42,9 @@ impl GpuInstance {
     }
 
     /// The compute instance with this [`id`](ComputeInstanceInfo::id). It needs root.
+    ///
+    /// Calls [`nvmlGpuInstanceGetComputeInstanceById`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceGetComputeInstanceById")]
     pub fn compute_instance(&self, id: u32) -> Result<ComputeInstance> {
         let find = || get!(self, nvmlGpuInstanceGetComputeInstanceById(id));
         Ok(ComputeInstance { held: Held::one(self.device(), find)?, parent: self.clone() })
@@ -75,6 +80,9 @@ impl ComputeInstance {
     }
 
     /// Its number, its profile and its place.
+    ///
+    /// Calls [`nvmlComputeInstanceGetInfo_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlComputeInstanceGetInfo_v2", alias = "nvmlComputeInstanceGetInfo")]
     pub fn info(&self) -> Result<ComputeInstanceInfo> {
         let info: sys::nvmlComputeInstanceInfo_t = get!(self, nvmlComputeInstanceGetInfo_v2())
             .or_older(|| get!(self, nvmlComputeInstanceGetInfo()))?;

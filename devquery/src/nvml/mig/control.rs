@@ -28,6 +28,9 @@ impl Control {
     ///
     /// The driver may reset the GPU to do it, after which its minor number can differ. A reset ends
     /// the life of instances' handles, so this is refused while the program holds any of this GPU.
+    ///
+    /// Calls [`nvmlDeviceSetMigMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceSetMigMode")]
     pub fn set_mig_mode(&self, enabled: bool) -> Result<MigActivation> {
         let mode = if enabled { sys::NVML_DEVICE_MIG_ENABLE } else { sys::NVML_DEVICE_MIG_DISABLE };
         let mut status = sys::nvmlReturn_t::default();
@@ -41,12 +44,18 @@ impl Control {
     }
 
     /// Creates a GPU instance of a profile, where the driver sees fit. It needs root.
+    ///
+    /// Calls [`nvmlDeviceCreateGpuInstance`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceCreateGpuInstance")]
     pub fn create_gpu_instance(&self, profile_id: u32) -> Result<OwnedGpuInstance> {
         self.owner_of(|| get!(self, nvmlDeviceCreateGpuInstance(profile_id)))
     }
 
     /// Creates a GPU instance at one of its profile's
     /// [placements](crate::nvml::Device::gpu_instance_placements). It needs root.
+    ///
+    /// Calls [`nvmlDeviceCreateGpuInstanceWithPlacement`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceCreateGpuInstanceWithPlacement")]
     pub fn create_gpu_instance_at(
         &self,
         profile_id: u32,
@@ -72,6 +81,8 @@ impl Control {
     /// It fails as [`Busy`](ErrorKind::Busy) if a process runs on the instance, or if this program
     /// holds another handle of it or of a compute instance in it. Idle compute instances may be gone
     /// by the time that a busy one is met.
+    ///
+    /// Calls [`nvmlGpuInstanceDestroy`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
     #[doc(alias = "nvmlGpuInstanceDestroy")]
     pub fn destroy_gpu_instance(&self, instance: GpuInstance) -> Result<()> {
         if instance.device().raw() != self.handle() {
@@ -95,12 +106,18 @@ impl GpuInstanceControl {
     }
 
     /// Creates a compute instance of a profile, where the driver sees fit. It needs root.
+    ///
+    /// Calls [`nvmlGpuInstanceCreateComputeInstance`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceCreateComputeInstance")]
     pub fn create_compute_instance(&self, profile_id: u32) -> Result<OwnedComputeInstance> {
         self.owner_of(|| get!(self, nvmlGpuInstanceCreateComputeInstance(profile_id)))
     }
 
     /// Creates a compute instance at one of its profile's
     /// [placements](GpuInstance::compute_instance_placements). It needs root.
+    ///
+    /// Calls [`nvmlGpuInstanceCreateComputeInstanceWithPlacement`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceCreateComputeInstanceWithPlacement")]
     pub fn create_compute_instance_at(
         &self,
         profile_id: u32,
@@ -125,6 +142,8 @@ impl GpuInstanceControl {
     ///
     /// It fails as [`Busy`](ErrorKind::Busy) if a process runs on it, or if this program holds
     /// another handle of it.
+    ///
+    /// Calls [`nvmlComputeInstanceDestroy`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
     #[doc(alias = "nvmlComputeInstanceDestroy")]
     pub fn destroy_compute_instance(&self, instance: ComputeInstance) -> Result<()> {
         if instance.gpu_instance().raw() != self.handle() {

@@ -38,6 +38,9 @@ pub struct MigPlacement {
 
 impl Device {
     /// The GPU instances of every profile. It needs root, and MIG must be on.
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstances`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceGetGpuInstances")]
     pub fn gpu_instances(&self) -> Result<Vec<GpuInstance>> {
         let mut instances = Vec::new();
         for profile in self.gpu_instance_profiles()? {
@@ -58,6 +61,9 @@ impl Device {
     }
 
     /// The GPU instance with this [`id`](GpuInstanceInfo::id). It needs root.
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstanceById`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceGetGpuInstanceById")]
     pub fn gpu_instance(&self, id: u32) -> Result<GpuInstance> {
         let held = Held::one(self, || get!(self, nvmlDeviceGetGpuInstanceById(id)))?;
         Ok(GpuInstance { held, device: self.clone() })
@@ -65,6 +71,9 @@ impl Device {
 
     /// Whether the driver takes this for a MIG slice. [`is_mig_slice`](Self::is_mig_slice) knows
     /// without asking.
+    ///
+    /// Calls [`nvmlDeviceIsMigDeviceHandle`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceIsMigDeviceHandle", alias = "mig_is_mig_device_handle")]
     pub fn is_mig_device_handle(&self) -> Result<bool> {
         get!(self, nvmlDeviceIsMigDeviceHandle()).map(|answer: u32| answer != 0)
     }
@@ -82,6 +91,9 @@ impl GpuInstance {
     }
 
     /// Its number, its profile and its place in the GPU's memory.
+    ///
+    /// Calls [`nvmlGpuInstanceGetInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceGetInfo")]
     pub fn info(&self) -> Result<GpuInstanceInfo> {
         let info: sys::nvmlGpuInstanceInfo_t = get!(self, nvmlGpuInstanceGetInfo())?;
         let placement = MigPlacement { start: info.placement.start, size: info.placement.size };

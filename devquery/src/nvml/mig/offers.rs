@@ -14,8 +14,13 @@ const MAX_PLACEMENTS: u32 = 256;
 
 impl Device {
     /// Every size of GPU instance that this GPU offers.
-    #[doc(alias = "nvmlDeviceGetGpuInstanceProfileInfoV")]
-    #[doc(alias = "nvmlDeviceGetGpuInstanceProfileInfo")]
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstanceProfileInfoV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(
+        alias = "nvmlDeviceGetGpuInstanceProfileInfoV",
+        alias = "nvmlDeviceGetGpuInstanceProfileInfo",
+        alias = "profile_info"
+    )]
     pub fn gpu_instance_profiles(&self) -> Result<Vec<GpuInstanceProfile>> {
         of_each_kind(|kind| self.profile_of_kind(kind))
     }
@@ -42,6 +47,9 @@ impl Device {
     }
 
     /// The size of GPU instance with this [`id`](GpuInstanceProfile::id). MIG must be on.
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstanceProfileInfoByIdV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceGetGpuInstanceProfileInfoByIdV")]
     pub fn gpu_instance_profile(&self, profile_id: u32) -> Result<GpuInstanceProfile> {
         // SAFETY: the handle is live, and the struct is of the version that it states.
         let newest = unsafe {
@@ -62,6 +70,13 @@ impl Device {
     }
 
     /// Where a GPU instance of a profile can lie, whether or not the place is free. It needs root.
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstancePossiblePlacements_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(
+        alias = "nvmlDeviceGetGpuInstancePossiblePlacements_v2",
+        alias = "nvmlDeviceGetGpuInstancePossiblePlacements",
+        alias = "possible_placements"
+    )]
     pub fn gpu_instance_placements(&self, profile_id: u32) -> Result<Vec<MigPlacement>> {
         let (nvml, gpu) = (self.nvml().raw(), self.raw());
         // SAFETY: a null pointer asks for the number, which is fixed, and `list::read` then makes
@@ -88,6 +103,9 @@ impl Device {
     }
 
     /// How many more GPU instances of a profile there is room for. It needs root.
+    ///
+    /// Calls [`nvmlDeviceGetGpuInstanceRemainingCapacity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlDeviceGetGpuInstanceRemainingCapacity")]
     pub fn gpu_instance_capacity(&self, profile_id: u32) -> Result<u32> {
         get!(self, nvmlDeviceGetGpuInstanceRemainingCapacity(profile_id))
     }
@@ -95,14 +113,21 @@ impl Device {
 
 impl GpuInstance {
     /// Every size of compute instance that this GPU instance offers.
-    #[doc(alias = "nvmlGpuInstanceGetComputeInstanceProfileInfoV")]
-    #[doc(alias = "nvmlGpuInstanceGetComputeInstanceProfileInfo")]
+    ///
+    /// Calls [`nvmlGpuInstanceGetComputeInstanceProfileInfoV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(
+        alias = "nvmlGpuInstanceGetComputeInstanceProfileInfoV",
+        alias = "nvmlGpuInstanceGetComputeInstanceProfileInfo"
+    )]
     pub fn compute_instance_profiles(&self) -> Result<Vec<ComputeInstanceProfile>> {
         compute_profiles(self)
     }
 
     /// Where a compute instance of a profile can lie, whether or not the place is free. It needs
     /// root.
+    ///
+    /// Calls [`nvmlGpuInstanceGetComputeInstancePossiblePlacements`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceGetComputeInstancePossiblePlacements")]
     pub fn compute_instance_placements(&self, profile_id: u32) -> Result<Vec<MigPlacement>> {
         // SAFETY: a null pointer asks for the number, which is fixed, and `list::read` then makes
         // room for it.
@@ -124,6 +149,9 @@ impl GpuInstance {
     }
 
     /// How many more compute instances of a profile there is room for. It needs root.
+    ///
+    /// Calls [`nvmlGpuInstanceGetComputeInstanceRemainingCapacity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlMultiInstanceGPU.html).
+    #[doc(alias = "nvmlGpuInstanceGetComputeInstanceRemainingCapacity")]
     pub fn compute_instance_capacity(&self, profile_id: u32) -> Result<u32> {
         get!(self, nvmlGpuInstanceGetComputeInstanceRemainingCapacity(profile_id))
     }

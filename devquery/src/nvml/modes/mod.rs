@@ -42,6 +42,9 @@ named_enum! {
 
 impl Device {
     /// Who may create a context.
+    ///
+    /// Calls [`nvmlDeviceGetComputeMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetComputeMode")]
     #[inline]
     pub fn compute_mode(&self) -> Result<ComputeMode> {
         let mode: sys::nvmlComputeMode_t = get!(self, nvmlDeviceGetComputeMode())?;
@@ -49,12 +52,18 @@ impl Device {
     }
 
     /// Whether the driver keeps the GPU initialised while nothing uses it.
+    ///
+    /// Calls [`nvmlDeviceGetPersistenceMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPersistenceMode", alias = "is_in_persistent_mode")]
     #[inline]
     pub fn persistence_mode(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetPersistenceMode()).and_then(enabled)
     }
 
     /// How the GPU is shared with virtual machines.
+    ///
+    /// Calls [`nvmlDeviceGetVirtualizationMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlDeviceGetVirtualizationMode", alias = "virtualization_mode")]
     #[inline]
     pub fn virtualization(&self) -> Result<Virtualization> {
         get!(self, nvmlDeviceGetVirtualizationMode()).and_then(virtualization)

@@ -53,16 +53,25 @@ coded_enum! {
 
 impl Device {
     /// Whether a monitor is plugged into it.
+    ///
+    /// Calls [`nvmlDeviceGetDisplayMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDisplayMode")]
     pub fn is_display_connected(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetDisplayMode()).and_then(enabled)
     }
 
     /// Whether a display server has set up a screen on it, with or without a monitor.
+    ///
+    /// Calls [`nvmlDeviceGetDisplayActive`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDisplayActive")]
     pub fn is_display_active(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetDisplayActive()).and_then(enabled)
     }
 
     /// The operation mode now and after the next reboot, on some Kepler and GeForce products.
+    ///
+    /// Calls [`nvmlDeviceGetGpuOperationMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetGpuOperationMode", alias = "gpu_operation_mode")]
     pub fn operation_mode(&self) -> Result<PendingMode<OperationMode>> {
         let (current, pending) = get_pair!(self, nvmlDeviceGetGpuOperationMode())?;
         Ok(PendingMode {
@@ -72,6 +81,9 @@ impl Device {
     }
 
     /// The driver model now and after the next reboot. Only Windows supports it.
+    ///
+    /// Calls [`nvmlDeviceGetDriverModel_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetDriverModel_v2", alias = "nvmlDeviceGetDriverModel")]
     pub fn driver_model(&self) -> Result<PendingMode<DriverModel>> {
         let (current, pending) = get_pair!(self, nvmlDeviceGetDriverModel_v2())
             .or_older(|| get_pair!(self, nvmlDeviceGetDriverModel()))?;
@@ -82,6 +94,9 @@ impl Device {
     }
 
     /// Whether only root may call a group of setters.
+    ///
+    /// Calls [`nvmlDeviceGetAPIRestriction`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetAPIRestriction")]
     pub fn is_api_restricted(&self, api: RestrictedApi) -> Result<bool> {
         get!(self, nvmlDeviceGetAPIRestriction(api.raw())).and_then(enabled)
     }

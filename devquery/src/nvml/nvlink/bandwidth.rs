@@ -33,6 +33,9 @@ pub struct NvlinkBandwidth {
 
 impl Nvml {
     /// The share of their bandwidth that the host's NVLinks use, from Hopper on. It may need root.
+    ///
+    /// Calls [`nvmlSystemGetNvlinkBwMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlSystemGetNvlinkBwMode", alias = "bw_mode")]
     pub fn nvlink_bandwidth(&self) -> Result<NvlinkHostBandwidth> {
         get_system!(self, nvmlSystemGetNvlinkBwMode()).map(NvlinkHostBandwidth::from_raw)
     }
@@ -40,12 +43,18 @@ impl Nvml {
 
 impl Device {
     /// The bandwidth mode of the NVLinks, from Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceGetNvlinkBwMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvlinkBwMode")]
     pub fn nvlink_bandwidth(&self) -> Result<NvlinkBandwidth> {
         let now: sys::nvmlNvlinkGetBwMode_t = get!(self, nvmlDeviceGetNvlinkBwMode())?;
         Ok(NvlinkBandwidth { mode: now.bwMode, is_best: now.bIsBest != 0 })
     }
 
     /// The driver's numbers for the bandwidth modes that can be set, from Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceGetNvlinkSupportedBwModes`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvlinkSupportedBwModes")]
     pub fn nvlink_bandwidth_modes(&self) -> Result<Vec<u8>> {
         let offer: sys::nvmlNvlinkSupportedBwModes_t =
             get!(self, nvmlDeviceGetNvlinkSupportedBwModes())?;

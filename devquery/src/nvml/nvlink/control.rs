@@ -59,12 +59,18 @@ pub struct NvlinkRemapLock {
 
 impl Control {
     /// Sets all of a link's error counters to zero, from Pascal on.
+    ///
+    /// Calls [`nvmlDeviceResetNvLinkErrorCounters`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceResetNvLinkErrorCounters", alias = "reset_error_counters")]
     pub fn reset_nvlink_errors(&self, link: u32) -> Result<()> {
         command!(self, nvmlDeviceResetNvLinkErrorCounters(link))
     }
 
     /// Says what a link's utilisation counter 0 or 1 counts, and with `reset` sets it to zero. Newer
     /// drivers have withdrawn these counters.
+    ///
+    /// Calls [`nvmlDeviceSetNvLinkUtilizationControl`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvLinkUtilizationControl", alias = "set_utilization_control")]
     pub fn set_nvlink_counter(
         &self,
         link: u32,
@@ -83,18 +89,31 @@ impl Control {
     }
 
     /// Stops a link's utilisation counter 0 or 1, or lets it run again.
+    ///
+    /// Calls [`nvmlDeviceFreezeNvLinkUtilizationCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(
+        alias = "nvmlDeviceFreezeNvLinkUtilizationCounter",
+        alias = "freeze_utilization_counter",
+        alias = "unfreeze_utilization_counter"
+    )]
     pub fn set_nvlink_counter_frozen(&self, link: u32, counter: u32, frozen: bool) -> Result<()> {
         let frozen = sys::nvmlEnableState_t(frozen.into());
         command!(self, nvmlDeviceFreezeNvLinkUtilizationCounter(link, counter, frozen))
     }
 
     /// Sets a link's utilisation counter 0 or 1 to zero.
+    ///
+    /// Calls [`nvmlDeviceResetNvLinkUtilizationCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceResetNvLinkUtilizationCounter", alias = "reset_utilization_counter")]
     pub fn reset_nvlink_counter(&self, link: u32, counter: u32) -> Result<()> {
         command!(self, nvmlDeviceResetNvLinkUtilizationCounter(link, counter))
     }
 
     /// Sets how long the NVLinks idle before they save power, from Hopper on. The time must be a
     /// whole number of the GPU's steps, which are of 50 or 100 µs.
+    ///
+    /// Calls [`nvmlDeviceSetNvLinkDeviceLowPowerThreshold`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvLinkDeviceLowPowerThreshold")]
     pub fn set_nvlink_low_power_threshold(&self, idle: Duration) -> Result<()> {
         let step = self.low_power_step()?;
         let steps = u32::try_from(idle.as_nanos() / step.as_nanos()).ok();
@@ -128,6 +147,9 @@ impl Control {
     }
 
     /// Lets the driver choose again how long the NVLinks idle before they save power.
+    ///
+    /// Calls [`nvmlDeviceSetNvLinkDeviceLowPowerThreshold`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvLinkDeviceLowPowerThreshold")]
     pub fn reset_nvlink_low_power_threshold(&self) -> Result<()> {
         let mut threshold = sys::nvmlNvLinkPowerThres_t {
             lowPwrThreshold: sys::NVML_NVLINK_LOW_POWER_THRESHOLD_RESET,
@@ -136,6 +158,9 @@ impl Control {
     }
 
     /// Sets the bandwidth mode of the NVLinks, from Blackwell on. It needs root.
+    ///
+    /// Calls [`nvmlDeviceSetNvlinkBwMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvlinkBwMode")]
     pub fn set_nvlink_bandwidth(&self, choice: NvlinkBandwidthChoice) -> Result<()> {
         let mut request = sys::nvmlNvlinkSetBwMode_t {
             bSetBest: (choice == NvlinkBandwidthChoice::Best).into(),
@@ -149,6 +174,9 @@ impl Control {
     ///
     /// The mode is in force once [`fabric_state`](crate::nvml::Device::fabric_state) is `Completed`.
     /// The result says how long to wait for that.
+    ///
+    /// Calls [`nvmlDeviceSetNvlinkBwModeAsync_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvlinkBwModeAsync_v1")]
     pub fn request_nvlink_bandwidth(&self, choice: NvlinkBandwidthChoice) -> Result<Duration> {
         let request = sys::nvmlNvlinkSetBwModeAsync_v1_t {
             bSetBest: (choice == NvlinkBandwidthChoice::Best).into(),
@@ -160,6 +188,9 @@ impl Control {
     }
 
     /// Gives the secret from which the key between two GPUs is derived. It needs root.
+    ///
+    /// Calls [`nvmlDeviceSetupNvlinkNvleEncryptionKey_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetupNvlinkNvleEncryptionKey_v1")]
     pub fn set_nvlink_key(
         &self,
         secret: &[u8; 32],
@@ -184,12 +215,18 @@ impl Control {
     }
 
     /// Declares the NVLinks' encryption ready, or not ready. It needs root.
+    ///
+    /// Calls [`nvmlDeviceSetNvlinkNvleReady_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceSetNvlinkNvleReady_v1")]
     pub fn set_nvlink_encryption_ready(&self, ready: bool) -> Result<()> {
         let mut request = sys::nvmlNvlinkSetNvleReady_v1_t { bNvleReady: ready.into() };
         command!(self, nvmlDeviceSetNvlinkNvleReady_v1(&mut request))
     }
 
     /// Keeps the firmware from changing the NVLinks' remap tables any more. It needs root.
+    ///
+    /// Calls [`nvmlDeviceLockNvlinkRemapTable_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceLockNvlinkRemapTable_v1")]
     pub fn lock_nvlink_remap_tables(&self) -> Result<NvlinkRemapLock> {
         let lock: sys::nvmlNvlinkLockRemapTable_v1_t =
             get!(self, nvmlDeviceLockNvlinkRemapTable_v1())?;
@@ -203,6 +240,9 @@ impl Control {
 impl SystemControl {
     /// Sets the share of their bandwidth that the host's NVLinks use, from Hopper on. It needs root,
     /// and is refused while any GPU has access to a peer.
+    ///
+    /// Calls [`nvmlSystemSetNvlinkBwMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlSystemSetNvlinkBwMode", alias = "set_bw_mode")]
     pub fn set_nvlink_bandwidth(&self, bandwidth: NvlinkHostBandwidth) -> Result<()> {
         call_plain!(self.nvml(), nvmlSystemSetNvlinkBwMode(bandwidth.raw()))
     }

@@ -61,6 +61,9 @@ pub struct NvlinkRemapTables {
 
 impl Device {
     /// Whether the NVLinks are encrypted, and their firmware.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkInfo_v3`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkInfo_v3", alias = "nvmlDeviceGetNvLinkInfo")]
     pub fn nvlink_info(&self) -> Result<NvlinkInfo> {
         get!(self, nvmlDeviceGetNvLinkInfo_v3())
             .and_then(|v3: sys::nvmlNvLinkInfo_v3_t| {
@@ -89,6 +92,9 @@ impl Device {
     }
 
     /// The tables by which the NVLinks map addresses. It may need root.
+    ///
+    /// Calls [`nvmlDeviceGetNvlinkRemapTableInfo_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvlinkRemapTableInfo_v1")]
     pub fn nvlink_remap_tables(&self) -> Result<NvlinkRemapTables> {
         let info: sys::nvmlNvlinkGetRemapTableInfo_v1_t =
             get!(self, nvmlDeviceGetNvlinkRemapTableInfo_v1())?;
@@ -100,6 +106,9 @@ impl Device {
     }
 
     /// The opaque bytes that setting up a key for this GPU's NVLinks takes. It may need root.
+    ///
+    /// Calls [`nvmlDeviceGetNvlinkNvlePrivateInfo_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvlinkNvlePrivateInfo_v1")]
     pub fn nvlink_private_info(&self) -> Result<Vec<u8>> {
         let info: sys::nvmlNvlinkNvlePrivateInfo_v1_t =
             get!(self, nvmlDeviceGetNvlinkNvlePrivateInfo_v1())?;

@@ -59,6 +59,9 @@ coded_enum! {
 
 impl Device {
     /// The generation of the NVLink with this number, from Pascal on.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkVersion", alias = "version")]
     pub fn nvlink_version(&self, link: u32) -> Result<NvlinkVersion> {
         let version = sys::nvmlNvlinkVersion_t(get!(self, nvmlDeviceGetNvLinkVersion(link))?);
         let is_valid = version != sys::nvmlNvlinkVersion_t::NVML_NVLINK_VERSION_INVALID;
@@ -66,17 +69,26 @@ impl Device {
     }
 
     /// Whether an NVLink can do something, from Pascal on.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkCapability`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkCapability", alias = "has_capability")]
     pub fn nvlink_supports(&self, link: u32, capability: NvlinkCapability) -> Result<bool> {
         get!(self, nvmlDeviceGetNvLinkCapability(link, capability.raw()))
             .map(|answer: u32| answer != 0)
     }
 
     /// What is at the other end of an NVLink.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkRemoteDeviceType`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkRemoteDeviceType", alias = "remote_device_type")]
     pub fn nvlink_peer_kind(&self, link: u32) -> Result<NvlinkPeerKind> {
         get!(self, nvmlDeviceGetNvLinkRemoteDeviceType(link)).map(NvlinkPeerKind::from_raw)
     }
 
     /// Whether the GPU is joined to its CPU by NVLink-C2C, as on Grace Hopper.
+    ///
+    /// Calls [`nvmlDeviceGetC2cModeInfoV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetC2cModeInfoV")]
     pub fn c2c_enabled(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetC2cModeInfoV())
             .map(|info: sys::nvmlC2cModeInfo_v1_t| info.isC2cEnabled != 0)

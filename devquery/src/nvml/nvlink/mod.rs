@@ -51,14 +51,22 @@ pub struct Nvlinks {
 
 impl Device {
     /// Whether the NVLink with this number is up.
-    #[doc(alias = "nvmlDeviceGetNvLinkState")]
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkState`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkState", alias = "is_active")]
     pub fn nvlink_is_active(&self, link: u32) -> Result<bool> {
         let state: sys::nvmlEnableState_t = get!(self, nvmlDeviceGetNvLinkState(link))?;
         Ok(state == sys::nvmlEnableState_t::NVML_FEATURE_ENABLED)
     }
 
     /// The address of the device at the other end of an NVLink.
-    #[doc(alias = "nvmlDeviceGetNvLinkRemotePciInfo_v2")]
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkRemotePciInfo_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(
+        alias = "nvmlDeviceGetNvLinkRemotePciInfo_v2",
+        alias = "nvmlDeviceGetNvLinkRemotePciInfo",
+        alias = "remote_pci_info"
+    )]
     pub fn nvlink_peer(&self, link: u32) -> Result<PciAddress> {
         let address = get!(self, nvmlDeviceGetNvLinkRemotePciInfo_v2(link))
             .map(|info: sys::nvmlPciInfo_t| text(&info.busId))
@@ -70,6 +78,8 @@ impl Device {
     }
 
     /// The active NVLinks, by where they end. A GPU without NVLink has none.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkRemoteDeviceType`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
     #[doc(alias = "nvmlDeviceGetNvLinkRemoteDeviceType")]
     pub fn nvlinks(&self) -> Result<Nvlinks> {
         let mut links = Nvlinks::default();

@@ -93,6 +93,9 @@ const MAX_SAMPLES: u32 = 1 << 20;
 
 impl Device {
     /// What a link's utilisation counter 0 or 1 counts. Newer drivers have withdrawn these counters.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkUtilizationControl`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkUtilizationControl", alias = "utilization_control")]
     pub fn nvlink_counter_setup(&self, link: u32, counter: u32) -> Result<NvlinkCounterSetup> {
         let setup: sys::nvmlNvLinkUtilizationControl_t =
             get!(self, nvmlDeviceGetNvLinkUtilizationControl(link, counter))?;
@@ -102,12 +105,17 @@ impl Device {
 
     /// The values of a link's utilisation counter 0 or 1, which must have been set up. Newer drivers
     /// have [`nvlink_sent_bytes`](Self::nvlink_sent_bytes) instead.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkUtilizationCounter`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
+    #[doc(alias = "nvmlDeviceGetNvLinkUtilizationCounter", alias = "utilization_counter")]
     pub fn nvlink_counter(&self, link: u32, counter: u32) -> Result<NvlinkCounts> {
         get_pair!(self, nvmlDeviceGetNvLinkUtilizationCounter(link, counter))
             .map(|(received, sent)| NvlinkCounts { received, sent })
     }
 
     /// The recent values of a link's count of flits, about 100 ms apart, from Rubin on.
+    ///
+    /// Calls [`nvmlDeviceGetNvLinkTelemetrySamples_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__NvLink.html).
     #[doc(alias = "nvmlDeviceGetNvLinkTelemetrySamples_v1")]
     pub fn nvlink_flit_samples(&self, link: u32, direction: NvlinkDirection) -> Result<Vec<u64>> {
         let room = self.read_flit_samples(link, direction, &mut [])?.min(MAX_SAMPLES);

@@ -38,6 +38,9 @@ pub struct PciInfo {
 
 impl Device {
     /// Its PCI address, ids and class.
+    ///
+    /// Calls [`nvmlDeviceGetPciInfoExt`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPciInfoExt", alias = "nvmlDeviceGetPciInfo_v3")]
     pub fn pci_info(&self) -> Result<PciInfo> {
         get!(self, nvmlDeviceGetPciInfoExt())
             .and_then(|info: sys::nvmlPciInfoExt_t| {
@@ -60,22 +63,34 @@ impl Device {
     }
 
     /// The kind of bus that it is on. There is no answer if the driver does not know it.
+    ///
+    /// Calls [`nvmlDeviceGetBusType`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetBusType")]
     pub fn bus_type(&self) -> Result<BusType> {
         let bus = get!(self, nvmlDeviceGetBusType())?;
         supported((bus != sys::NVML_BUS_TYPE_UNKNOWN).then(|| BusType::from_raw(bus)))
     }
 
     /// The number of its interrupt.
+    ///
+    /// Calls [`nvmlDeviceGetIrqNum`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetIrqNum", alias = "irq_num")]
     pub fn irq(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetIrqNum()).and_then(available)
     }
 
     /// The speed of each PCIe lane now, such as 16,000 in generation 4.
+    ///
+    /// Calls [`nvmlDeviceGetPcieSpeed`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPcieSpeed", alias = "pcie_link_speed")]
     pub fn pcie_megatransfers_per_second(&self) -> Result<u32> {
         get!(self, nvmlDeviceGetPcieSpeed()).and_then(available)
     }
 
     /// The highest speed of each PCIe lane.
+    ///
+    /// Calls [`nvmlDeviceGetPcieLinkMaxSpeed`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPcieLinkMaxSpeed", alias = "max_pcie_link_speed")]
     pub fn pcie_max_megatransfers_per_second(&self) -> Result<u32> {
         supported(match get!(self, nvmlDeviceGetPcieLinkMaxSpeed())? {
             sys::NVML_PCIE_LINK_MAX_SPEED_2500MBPS => Some(2_500),

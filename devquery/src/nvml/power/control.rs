@@ -43,13 +43,22 @@ fn older_request(
 impl Control {
     /// Sets the GPU's power limit until the driver is unloaded. It needs root, and a limit within
     /// [`power_limit_range_watts`](crate::nvml::Device::power_limit_range_watts).
-    #[doc(alias = "nvmlDeviceSetPowerManagementLimit_v2")]
+    ///
+    /// Calls [`nvmlDeviceSetPowerManagementLimit_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceCommands.html).
+    #[doc(
+        alias = "nvmlDeviceSetPowerManagementLimit_v2",
+        alias = "nvmlDeviceSetPowerManagementLimit",
+        alias = "set_power_management_limit"
+    )]
     pub fn set_power_limit_watts(&self, watts: f64) -> Result<()> {
         self.set_scope_power_limit_watts(PowerScope::Gpu, watts)
             .or_older(|| command!(self, nvmlDeviceSetPowerManagementLimit(to_milliwatts(watts)?)))
     }
 
     /// Sets a scope's power limit until the driver is unloaded. It needs root.
+    ///
+    /// Calls [`nvmlDeviceSetPowerManagementLimit_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceCommands.html).
+    #[doc(alias = "nvmlDeviceSetPowerManagementLimit_v2", alias = "set_power_management_limit")]
     pub fn set_scope_power_limit_watts(&self, scope: PowerScope, watts: f64) -> Result<()> {
         let unknown = |_| {
             let detail = format_args!("no power scope has the number {}", scope.raw());
@@ -64,6 +73,9 @@ impl Control {
     }
 
     /// Sets the PowerMizer mode, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceSetPowerMizerMode_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceSetPowerMizerMode_v1")]
     pub fn set_power_mizer_mode(&self, mode: PowerMizerMode) -> Result<()> {
         let mut request =
             sys::nvmlDevicePowerMizerModes_v1_t { mode: mode.raw(), ..Default::default() };
@@ -72,12 +84,20 @@ impl Control {
 
     /// Asks for adaptive TGP to be on or off, from Rubin on. It needs root, and an out-of-band policy
     /// can override it.
+    ///
+    /// Calls [`nvmlDeviceSetAdaptiveTgpMode_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceSetAdaptiveTgpMode_v1")]
     pub fn set_adaptive_tgp(&self, enabled: bool) -> Result<()> {
         command!(self, nvmlDeviceSetAdaptiveTgpMode_v1(sys::nvmlEnableState_enum(enabled.into())))
     }
 
     /// Adds to the requested workload profiles, from Blackwell on. It needs root.
-    #[doc(alias = "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1")]
+    ///
+    /// Calls [`nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerProfiles.html).
+    #[doc(
+        alias = "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1",
+        alias = "nvmlDeviceWorkloadPowerProfileSetRequestedProfiles"
+    )]
     pub fn request_workload_profiles(&self, profiles: &[WorkloadProfile]) -> Result<()> {
         self.update_profiles(Operation::NVML_POWER_PROFILE_OPERATION_SET, profiles).or_older(|| {
             let mut request = older_request(profiles)?;
@@ -86,7 +106,12 @@ impl Control {
     }
 
     /// Removes some of the requested workload profiles, from Blackwell on. It needs root.
-    #[doc(alias = "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1")]
+    ///
+    /// Calls [`nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerProfiles.html).
+    #[doc(
+        alias = "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1",
+        alias = "nvmlDeviceWorkloadPowerProfileClearRequestedProfiles"
+    )]
     pub fn withdraw_workload_profiles(&self, profiles: &[WorkloadProfile]) -> Result<()> {
         self.update_profiles(Operation::NVML_POWER_PROFILE_OPERATION_CLEAR, profiles).or_older(
             || {
@@ -97,6 +122,8 @@ impl Control {
     }
 
     /// Requests these workload profiles and no others, in one step, from Blackwell on. It needs root.
+    ///
+    /// Calls [`nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerProfiles.html).
     #[doc(alias = "nvmlDeviceWorkloadPowerProfileUpdateProfiles_v1")]
     pub fn replace_workload_profiles(&self, profiles: &[WorkloadProfile]) -> Result<()> {
         self.update_profiles(Operation::NVML_POWER_PROFILE_OPERATION_SET_AND_OVERWRITE, profiles)

@@ -36,30 +36,48 @@ pub(super) fn from_milliwatts(milliwatts: u32) -> f64 {
 
 impl Device {
     /// The power drawn: a 1 s average from Ampere on (except GA100), and instantaneous before.
+    ///
+    /// Calls [`nvmlDeviceGetPowerUsage`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPowerUsage", alias = "power_usage")]
     #[inline]
     pub fn power_watts(&self) -> Result<f64> {
         get!(self, nvmlDeviceGetPowerUsage()).and_then(watts)
     }
 
     /// The limit that software has asked for.
+    ///
+    /// Calls [`nvmlDeviceGetPowerManagementLimit`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPowerManagementLimit", alias = "power_management_limit")]
     #[inline]
     pub fn power_requested_limit_watts(&self) -> Result<f64> {
         get!(self, nvmlDeviceGetPowerManagementLimit()).and_then(watts)
     }
 
     /// The limit in force, whoever set it.
+    ///
+    /// Calls [`nvmlDeviceGetEnforcedPowerLimit`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetEnforcedPowerLimit", alias = "enforced_power_limit")]
     #[inline]
     pub fn power_limit_watts(&self) -> Result<f64> {
         get!(self, nvmlDeviceGetEnforcedPowerLimit()).and_then(watts)
     }
 
     /// The limit that the GPU boots with.
+    ///
+    /// Calls [`nvmlDeviceGetPowerManagementDefaultLimit`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetPowerManagementDefaultLimit",
+        alias = "power_management_limit_default"
+    )]
     #[inline]
     pub fn power_default_limit_watts(&self) -> Result<f64> {
         get!(self, nvmlDeviceGetPowerManagementDefaultLimit()).and_then(watts)
     }
 
     /// The energy used since the driver was loaded, from Volta on.
+    ///
+    /// Calls [`nvmlDeviceGetTotalEnergyConsumption`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTotalEnergyConsumption", alias = "total_energy_consumption")]
     #[inline]
     pub fn energy_joules(&self) -> Result<f64> {
         let millijoules = get!(self, nvmlDeviceGetTotalEnergyConsumption())?;
@@ -67,7 +85,12 @@ impl Device {
     }
 
     /// The limits that can be set.
-    #[doc(alias = "nvmlDeviceGetPowerManagementLimitConstraints")]
+    ///
+    /// Calls [`nvmlDeviceGetPowerManagementLimitConstraints`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetPowerManagementLimitConstraints",
+        alias = "power_management_limit_constraints"
+    )]
     pub fn power_limit_range_watts(&self) -> Result<RangeInclusive<f64>> {
         let (min, max) = get_pair!(self, nvmlDeviceGetPowerManagementLimitConstraints())?;
         Ok(watts(min)?..=watts(max)?)

@@ -59,16 +59,25 @@ pub struct AdaptiveTgp {
 
 impl Device {
     /// What supplies the GPU.
+    ///
+    /// Calls [`nvmlDeviceGetPowerSource`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPowerSource")]
     pub fn power_source(&self) -> Result<PowerSource> {
         get!(self, nvmlDeviceGetPowerSource()).map(PowerSource::from_raw)
     }
 
     /// Whether the driver would slow the GPU at its power limit. NVIDIA has deprecated this.
+    ///
+    /// Calls [`nvmlDeviceGetPowerManagementMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPowerManagementMode", alias = "is_power_management_algo_active")]
     pub fn power_management_enabled(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetPowerManagementMode()).and_then(enabled)
     }
 
     /// The PowerMizer mode and the choice of them, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetPowerMizerMode_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetPowerMizerMode_v1", alias = "power_mizer_mode")]
     pub fn power_mizer(&self) -> Result<PowerMizer> {
         let reply: sys::nvmlDevicePowerMizerModes_v1_t =
             get!(self, nvmlDeviceGetPowerMizerMode_v1())?;
@@ -80,6 +89,9 @@ impl Device {
     }
 
     /// The state of adaptive TGP, from Rubin on.
+    ///
+    /// Calls [`nvmlDeviceGetAdaptiveTgpModeInfo_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetAdaptiveTgpModeInfo_v1")]
     pub fn adaptive_tgp(&self) -> Result<AdaptiveTgp> {
         let info: sys::nvmlAdaptiveTgpModeInfo_v1_t =
             get!(self, nvmlDeviceGetAdaptiveTgpModeInfo_v1())?;

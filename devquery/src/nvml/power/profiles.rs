@@ -98,6 +98,9 @@ fn profiles(mask: sys::nvmlMask255_t) -> Vec<WorkloadProfile> {
 
 impl Device {
     /// The workload profiles that the GPU has, from Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceWorkloadPowerProfileGetProfilesInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerProfiles.html).
+    #[doc(alias = "nvmlDeviceWorkloadPowerProfileGetProfilesInfo")]
     pub fn workload_profiles(&self) -> Result<Vec<WorkloadProfileInfo>> {
         let reply: sys::nvmlWorkloadPowerProfileProfilesInfo_t =
             get!(self, nvmlDeviceWorkloadPowerProfileGetProfilesInfo())?;
@@ -111,6 +114,9 @@ impl Device {
     }
 
     /// The workload profiles that are requested and in force, from Blackwell on.
+    ///
+    /// Calls [`nvmlDeviceWorkloadPowerProfileGetCurrentProfiles`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerProfiles.html).
+    #[doc(alias = "nvmlDeviceWorkloadPowerProfileGetCurrentProfiles")]
     pub fn workload_profile_status(&self) -> Result<WorkloadProfileStatus> {
         let reply: sys::nvmlWorkloadPowerProfileCurrentProfiles_t =
             get!(self, nvmlDeviceWorkloadPowerProfileGetCurrentProfiles())?;

@@ -78,6 +78,9 @@ impl PowerSmoothingParameter {
 
 impl Control {
     /// Turns power smoothing on or off, from Blackwell on. It needs root.
+    ///
+    /// Calls [`nvmlDevicePowerSmoothingSetState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerSmoothing.html).
+    #[doc(alias = "nvmlDevicePowerSmoothingSetState")]
     pub fn set_power_smoothing(&self, enabled: bool) -> Result<()> {
         let state = sys::nvmlEnableState_enum(enabled.into());
         let mut request = sys::nvmlPowerSmoothingState_t { state, ..Default::default() };
@@ -85,6 +88,9 @@ impl Control {
     }
 
     /// Chooses one of the five preset profiles of power smoothing, from Blackwell on. It needs root.
+    ///
+    /// Calls [`nvmlDevicePowerSmoothingActivatePresetProfile`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerSmoothing.html).
+    #[doc(alias = "nvmlDevicePowerSmoothingActivatePresetProfile")]
     pub fn activate_power_smoothing_profile(&self, profile: u32) -> Result<()> {
         let mut request =
             sys::nvmlPowerSmoothingProfile_t { profileId: profile, ..Default::default() };
@@ -92,6 +98,9 @@ impl Control {
     }
 
     /// Changes one setting of a preset profile, from Blackwell on. It needs root.
+    ///
+    /// Calls [`nvmlDevicePowerSmoothingUpdatePresetProfileParam`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlPowerSmoothing.html).
+    #[doc(alias = "nvmlDevicePowerSmoothingUpdatePresetProfileParam")]
     pub fn set_power_smoothing_parameter(
         &self,
         profile: u32,

@@ -20,6 +20,9 @@ impl Control {
     /// the driver may ask for root.
     ///
     /// The request is at most 496 bytes of type-length-value records in network byte order.
+    ///
+    /// Calls [`nvmlDeviceReadWritePRM_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGPUPRMAccess.html).
+    #[doc(alias = "nvmlDeviceReadWritePRM_v1")]
     pub fn exchange_prm(&self, request: &[u8]) -> Result<PrmReply> {
         let mut data = [0; SIZE];
         let Some(start) = data.get_mut(..request.len()) else {

@@ -10,10 +10,14 @@ pub use counter::PrmCounter;
 
 use super::{Device, supported, sys};
 use crate::base::{Api, Error, ErrorKind, Result};
+use crate::nvml::TypedValue;
 
 impl Device {
     /// Some counters of one local port, in the order asked for and each with its own result. It
     /// needs Linux and Blackwell or later, and the driver may ask for root.
+    ///
+    /// Calls [`nvmlDeviceReadPRMCounters_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlGPUPRMAccess.html).
+    #[doc(alias = "nvmlDeviceReadPRMCounters_v1")]
     pub fn prm_counters(&self, port: u32, counters: &[PrmCounter]) -> Result<Vec<Result<u64>>> {
         if counters.is_empty() {
             return Ok(Vec::new());
@@ -37,25 +41,10 @@ fn request(port: u32, counter: PrmCounter) -> sys::nvmlPRMCounter_v1_t {
     entry
 }
 
-#[allow(clippy::useless_conversion, reason = "`c_ulong` has 32 bits on Windows")]
 fn answer(found: &sys::nvmlPRMCounterValue_v1_t) -> Result<u64> {
-    use sys::nvmlValueType_t as Type;
-
     if let Some(error) = Error::from_code(Api::Nvml, "nvmlDeviceReadPRMCounters_v1", found.status.0)
     {
         return Err(error);
     }
-    let value = found.outputValue;
-    // SAFETY: every member is a plain number, and the union was zeroed before the call.
-    supported(unsafe {
-        match found.outputType {
-            Type::NVML_VALUE_TYPE_UNSIGNED_SHORT => Some(value.usVal.into()),
-            Type::NVML_VALUE_TYPE_UNSIGNED_INT => Some(value.uiVal.into()),
-            Type::NVML_VALUE_TYPE_UNSIGNED_LONG => Some(value.ulVal.into()),
-            Type::NVML_VALUE_TYPE_UNSIGNED_LONG_LONG => Some(value.ullVal),
-            Type::NVML_VALUE_TYPE_SIGNED_INT => value.siVal.try_into().ok(),
-            Type::NVML_VALUE_TYPE_SIGNED_LONG_LONG => value.sllVal.try_into().ok(),
-            _ => None,
-        }
-    })
+    supported(TypedValue::from_raw(found.outputType, found.outputValue)?.as_u64())
 }

@@ -10,15 +10,22 @@ use crate::nvml::{Device, list};
 impl Device {
     /// The processes of one kind, with an entry for each MIG slice that one uses. While MIG is on,
     /// asking the whole GPU takes privileges.
-    #[doc(alias = "nvmlDeviceGetComputeRunningProcesses")]
-    #[doc(alias = "nvmlDeviceGetGraphicsRunningProcesses")]
-    #[doc(alias = "nvmlDeviceGetMPSComputeRunningProcesses")]
+    ///
+    /// Calls [`nvmlDeviceGetComputeRunningProcesses`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetComputeRunningProcesses",
+        alias = "nvmlDeviceGetGraphicsRunningProcesses",
+        alias = "nvmlDeviceGetMPSComputeRunningProcesses"
+    )]
     pub fn process_entries(&self, kind: ProcessKind) -> Result<Vec<ProcessEntry>> {
         entries::read(self, kind)
     }
 
     /// As [`process_entries`](Self::process_entries), with protected memory, from Hopper on. `None`
     /// asks for every process of any kind, which only the newest drivers accept.
+    ///
+    /// Calls [`nvmlDeviceGetRunningProcessDetailList`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetRunningProcessDetailList")]
     pub fn process_details(&self, kind: Option<ProcessKind>) -> Result<Vec<ProcessEntry>> {
         let mode = match kind {
             Some(ProcessKind::Compute) => Mode::NVML_PROCESS_MODE_COMPUTE,

@@ -77,26 +77,49 @@ impl Device {
     }
 
     /// The processes that have a CUDA context.
-    #[doc(alias = "nvmlDeviceGetComputeRunningProcesses")]
+    ///
+    /// Calls [`nvmlDeviceGetComputeRunningProcesses`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetComputeRunningProcesses",
+        alias = "running_compute_processes",
+        alias = "running_compute_processes_count",
+        alias = "running_compute_processes_v2",
+        alias = "running_compute_processes_count_v2"
+    )]
     pub fn compute_processes(&self) -> Result<Vec<RunningProcess>> {
         self.processes_of(ProcessKind::Compute)
     }
 
     /// The processes that have a graphics context.
-    #[doc(alias = "nvmlDeviceGetGraphicsRunningProcesses")]
+    ///
+    /// Calls [`nvmlDeviceGetGraphicsRunningProcesses`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetGraphicsRunningProcesses",
+        alias = "running_graphics_processes",
+        alias = "running_graphics_processes_count",
+        alias = "running_graphics_processes_v2",
+        alias = "running_graphics_processes_count_v2"
+    )]
     pub fn graphics_processes(&self) -> Result<Vec<RunningProcess>> {
         self.processes_of(ProcessKind::Graphics)
     }
 
     /// The clients of the Multi-Process Service.
-    #[doc(alias = "nvmlDeviceGetMPSComputeRunningProcesses")]
+    ///
+    /// Calls [`nvmlDeviceGetMPSComputeRunningProcesses`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetMPSComputeRunningProcesses",
+        alias = "mps_running_compute_processes"
+    )]
     pub fn mps_processes(&self) -> Result<Vec<RunningProcess>> {
         self.processes_of(ProcessKind::Mps)
     }
 
     /// The newest sample of each process that was busy after `since`, by pid. There are none for
     /// idle processes, and MIG does not support it.
-    #[doc(alias = "nvmlDeviceGetProcessUtilization")]
+    ///
+    /// Calls [`nvmlDeviceGetProcessUtilization`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetProcessUtilization", alias = "process_utilization_stats")]
     pub fn process_utilization(&self, since: SystemTime) -> Result<Vec<ProcessUtilization>> {
         super::supported((!self.is_mig_slice()).then_some(()))?;
         let mut samples = self.process_samples(since)?;

@@ -31,16 +31,30 @@ pub struct ProcessUtilizationSample {
 }
 
 impl Default for ProcessUtilizationSample {
- fn default() -> Self {
- Self { pid: 0, time: SystemTime::UNIX_EPOCH, gpu_percent: None, memory_percent: None, encoder_percent: None, decoder_percent: None, jpeg_percent: None, ofa_percent: None }
-}
+    fn default() -> Self {
+        Self {
+            pid: 0,
+            time: SystemTime::UNIX_EPOCH,
+            gpu_percent: None,
+            memory_percent: None,
+            encoder_percent: None,
+            decoder_percent: None,
+            jpeg_percent: None,
+            ofa_percent: None,
+        }
+    }
 }
 
 impl Device {
     /// The samples of every process that was busy after `since`, from Maxwell on. Pass the newest
     /// time that you have seen, or `UNIX_EPOCH` for all that the driver has. MIG does not support it.
-    #[doc(alias = "nvmlDeviceGetProcessesUtilizationInfo")]
-    #[doc(alias = "nvmlDeviceGetProcessUtilization")]
+    ///
+    /// Calls [`nvmlDeviceGetProcessesUtilizationInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetProcessesUtilizationInfo",
+        alias = "nvmlDeviceGetProcessUtilization",
+        alias = "process_utilization_stats"
+    )]
     pub fn process_utilization_samples(
         &self,
         since: SystemTime,

@@ -32,6 +32,9 @@ impl Nvml {
 
 impl CperReader {
     /// The bytes of the next records, or `None` if there are no more. It needs root.
+    ///
+    /// Calls [`nvmlSystemGetCPER_v1`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetCPER_v1")]
     pub fn read(&mut self) -> Result<Option<Vec<u8>>> {
         let mut room = 0;
         for _ in 0..ATTEMPTS {

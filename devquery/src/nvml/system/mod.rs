@@ -35,6 +35,9 @@ pub struct ExcludedDevice {
 
 impl Nvml {
     /// The branch that the driver was built from.
+    ///
+    /// Calls [`nvmlSystemGetDriverBranch`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetDriverBranch")]
     pub fn driver_branch(&self) -> Result<String> {
         let request = sys::nvmlSystemDriverBranchInfo_t {
             version: sys::nvmlSystemDriverBranchInfo_v1,
@@ -48,12 +51,18 @@ impl Nvml {
 
     /// The CUDA version of the installed `libcuda`, which NVML loads to ask it. Unlike
     /// [`Nvml::cuda_version`], it fails where that library is missing.
+    ///
+    /// Calls [`nvmlSystemGetCudaDriverVersion_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetCudaDriverVersion_v2")]
     pub fn libcuda_version(&self) -> Result<CudaVersion> {
         let packed = get_system!(self, nvmlSystemGetCudaDriverVersion_v2())?;
         Ok(CudaVersion::from_packed(unsigned(packed)?))
     }
 
     /// The name of the program that a process runs.
+    ///
+    /// Calls [`nvmlSystemGetProcessName`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetProcessName", alias = "sys_process_name")]
     pub fn process_name(&self, pid: u32) -> Result<String> {
         // SAFETY: the call writes at most `length` bytes.
         unsafe {
@@ -63,6 +72,9 @@ impl Nvml {
     }
 
     /// The host interface cards that are connected to an S-class unit.
+    ///
+    /// Calls [`nvmlSystemGetHicVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetHicVersion", alias = "hic_versions", alias = "hic_count")]
     pub fn host_interface_cards(&self) -> Result<Vec<HostInterfaceCard>> {
         // SAFETY: the call writes at most `count` entries, for which `list::read` has made room.
         let cards = list::read(8, &mut |count, entries| unsafe {
@@ -76,12 +88,18 @@ impl Nvml {
     }
 
     /// How many GPUs the kernel driver was told to leave alone. [`Nvml::devices`] omits them.
+    ///
+    /// Calls [`nvmlGetExcludedDeviceCount`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlExcludedGpuQueries.html).
+    #[doc(alias = "nvmlGetExcludedDeviceCount")]
     pub fn excluded_device_count(&self) -> Result<u32> {
         let count: u32 = get_system!(self, nvmlGetExcludedDeviceCount())?;
         device_count(count)
     }
 
     /// The excluded GPU at an index below [`Nvml::excluded_device_count`].
+    ///
+    /// Calls [`nvmlGetExcludedDeviceInfoByIndex`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlExcludedGpuQueries.html).
+    #[doc(alias = "nvmlGetExcludedDeviceInfoByIndex", alias = "excluded_device_info")]
     pub fn excluded_device(&self, index: u32) -> Result<ExcludedDevice> {
         let info: sys::nvmlExcludedDeviceInfo_t =
             get_system!(self, nvmlGetExcludedDeviceInfoByIndex(index))?;

@@ -15,7 +15,13 @@ use crate::base::error::OrOlder;
 
 impl Device {
     /// The temperature of the die.
-    #[doc(alias = "nvmlDeviceGetTemperatureV", alias = "nvmlDeviceGetTemperature")]
+    ///
+    /// Calls [`nvmlDeviceGetTemperatureV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetTemperatureV",
+        alias = "nvmlDeviceGetTemperature",
+        alias = "temperature"
+    )]
     #[inline]
     pub fn temperature_celsius(&self) -> Result<i32> {
         self.sensor_celsius(sys::nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU)
@@ -80,6 +86,9 @@ impl Threshold {
 impl Device {
     /// A threshold. From Ada on, those that protect the GPU are
     /// [margins](Self::threshold_margin_celsius) instead.
+    ///
+    /// Calls [`nvmlDeviceGetTemperatureThreshold`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTemperatureThreshold", alias = "temperature_threshold")]
     #[inline]
     pub fn threshold_celsius(&self, threshold: Threshold) -> Result<i32> {
         get!(self, nvmlDeviceGetTemperatureThreshold(threshold.raw())).and_then(degrees)
@@ -91,6 +100,8 @@ impl Device {
     }
 
     /// How far the GPU is below the temperature that limits it, which NVIDIA calls T.Limit.
+    ///
+    /// Calls [`nvmlDeviceGetMarginTemperature`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetMarginTemperature")]
     pub fn temperature_margin_celsius(&self) -> Result<i32> {
         let request = sys::nvmlMarginTemperature_t {

@@ -92,19 +92,29 @@ pub struct ThermalSensor {
 }
 
 impl Default for ThermalSensor {
- fn default() -> Self {
- Self { target: ThermalTarget::default(), controller: ThermalController::default(), temperature_celsius: 0, default_range_celsius: 0..=0 }
-}
+    fn default() -> Self {
+        Self {
+            target: ThermalTarget::default(),
+            controller: ThermalController::default(),
+            temperature_celsius: 0,
+            default_range_celsius: 0..=0,
+        }
+    }
 }
 
 impl Device {
     /// The temperature of the hottest part of the die.
+    ///
+    /// Calls [`nvmlDeviceGetTemperatureV`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
     #[doc(alias = "nvmlDeviceGetTemperatureV", alias = "hotspot")]
     pub fn hottest_temperature_celsius(&self) -> Result<i32> {
         self.sensor_celsius(sys::nvmlTemperatureSensors_t::NVML_TEMPERATURE_GPU_MAX)
     }
 
     /// The sensors that the driver gives for a sensor index, of which there are at most three.
+    ///
+    /// Calls [`nvmlDeviceGetThermalSettings`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetThermalSettings")]
     pub fn thermal_sensors(&self, index: u32) -> Result<Vec<ThermalSensor>> {
         let reply: sys::nvmlGpuThermalSettings_t = get!(self, nvmlDeviceGetThermalSettings(index))?;
         let sensors = reply.sensor.iter().take(reply.count as usize).map(|sensor| ThermalSensor {

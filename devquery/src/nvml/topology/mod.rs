@@ -14,7 +14,9 @@ use crate::base::{Error, ErrorKind, Link, Result};
 impl Device {
     /// The PCIe path to another GPU of the same NVML, whatever NVLinks they share. Only Linux
     /// supports it.
-    #[doc(alias = "nvmlDeviceGetTopologyCommonAncestor")]
+    ///
+    /// Calls [`nvmlDeviceGetTopologyCommonAncestor`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTopologyCommonAncestor", alias = "topology_common_ancestor")]
     pub fn pcie_path(&self, peer: &Self) -> Result<Link> {
         use sys::nvmlGpuTopologyLevel_t as Level;
 

@@ -27,6 +27,9 @@ coded_enum! {
 
 impl Device {
     /// The GPUs that are near it at a level of the PCIe tree. Only Linux supports it.
+    ///
+    /// Calls [`nvmlDeviceGetTopologyNearestGpus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetTopologyNearestGpus", alias = "topology_nearest_gpus")]
     pub fn nearest_gpus(&self, level: TopologyLevel) -> Result<Vec<Self>> {
         // SAFETY: the handle is live, and the call writes at most `count` handles, for which
         // `read_gpus` has made room.
@@ -41,6 +44,9 @@ impl Device {
 
 impl Nvml {
     /// The GPUs that a CPU is local to. Only Linux supports it.
+    ///
+    /// Calls [`nvmlSystemGetTopologyGpuSet`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlSystemQueries.html).
+    #[doc(alias = "nvmlSystemGetTopologyGpuSet", alias = "topology_gpu_set")]
     pub fn gpus_near_cpu(&self, cpu: u32) -> Result<Vec<Device>> {
         // SAFETY: the call writes at most `count` handles, for which `read_gpus` has made room.
         read_gpus(self, |count, handles| unsafe {

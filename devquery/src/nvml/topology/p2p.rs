@@ -43,6 +43,9 @@ coded_enum! {
 impl Device {
     /// Whether it has a capability towards another GPU of the same NVML, as in
     /// `nvidia-smi topo -p2p`.
+    ///
+    /// Calls [`nvmlDeviceGetP2PStatus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetP2PStatus")]
     pub fn p2p_status(&self, peer: &Self, capability: P2pCapability) -> Result<P2pStatus> {
         self.check_peer(peer)?;
         get!(self, nvmlDeviceGetP2PStatus(peer, capability.raw())).map(P2pStatus::from_raw)

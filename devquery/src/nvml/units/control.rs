@@ -22,6 +22,9 @@ impl UnitControl {
 
     /// Sets the colour of the LEDs at the front and the back, which the units of one enclosure share.
     /// It needs root.
+    ///
+    /// Calls [`nvmlUnitSetLedState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitCommands.html).
+    #[doc(alias = "nvmlUnitSetLedState")]
     pub fn set_led_color(&self, color: LedColor) -> Result<()> {
         command!(&self.0, nvmlUnitSetLedState(color.raw()))
     }

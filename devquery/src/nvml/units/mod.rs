@@ -110,12 +110,18 @@ pub struct UnitFan {
 
 impl Nvml {
     /// How many S-class units there are. Most hosts have none.
+    ///
+    /// Calls [`nvmlUnitGetCount`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetCount")]
     pub fn unit_count(&self) -> Result<u32> {
         let count: u32 = get_system!(self, nvmlUnitGetCount())?;
         device_count(count)
     }
 
     /// The unit at an index below [`Nvml::unit_count`]. The order can change at a reboot.
+    ///
+    /// Calls [`nvmlUnitGetHandleByIndex`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetHandleByIndex", alias = "unit_by_index")]
     pub fn unit(&self, index: u32) -> Result<Unit> {
         let raw = get_system!(self, nvmlUnitGetHandleByIndex(index))?;
         Ok(Unit { nvml: self.clone(), raw })
@@ -134,6 +140,9 @@ impl Unit {
     }
 
     /// Which product it is.
+    ///
+    /// Calls [`nvmlUnitGetUnitInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetUnitInfo")]
     pub fn info(&self) -> Result<UnitInfo> {
         let info: sys::nvmlUnitInfo_t = get!(self, nvmlUnitGetUnitInfo())?;
         Ok(UnitInfo {
@@ -145,6 +154,9 @@ impl Unit {
     }
 
     /// What its LED shows, and why.
+    ///
+    /// Calls [`nvmlUnitGetLedState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetLedState", alias = "led_state")]
     pub fn led(&self) -> Result<UnitLed> {
         let led: sys::nvmlLedState_t = get!(self, nvmlUnitGetLedState())?;
         let color = LedColor::from_raw(led.color);
@@ -156,6 +168,9 @@ impl Unit {
     }
 
     /// The readings of its power supply.
+    ///
+    /// Calls [`nvmlUnitGetPsuInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetPsuInfo", alias = "psu_info")]
     pub fn power_supply(&self) -> Result<UnitPowerSupply> {
         let supply: sys::nvmlPSUInfo_t = get!(self, nvmlUnitGetPsuInfo())?;
         Ok(UnitPowerSupply {
@@ -167,11 +182,17 @@ impl Unit {
     }
 
     /// The temperature at one sensor. Not every product has all three.
+    ///
+    /// Calls [`nvmlUnitGetTemperature`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetTemperature", alias = "temperature")]
     pub fn temperature_celsius(&self, sensor: UnitSensor) -> Result<u32> {
         get!(self, nvmlUnitGetTemperature(sensor.raw())).and_then(available)
     }
 
     /// Its fans.
+    ///
+    /// Calls [`nvmlUnitGetFanSpeedInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetFanSpeedInfo", alias = "fan_info")]
     pub fn fans(&self) -> Result<Vec<UnitFan>> {
         let speeds: sys::nvmlUnitFanSpeeds_t = get!(self, nvmlUnitGetFanSpeedInfo())?;
         let Some(fans) = speeds.fans.get(..speeds.count as usize) else {
@@ -186,6 +207,9 @@ impl Unit {
     }
 
     /// The GPUs in it.
+    ///
+    /// Calls [`nvmlUnitGetDevices`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUnitQueries.html).
+    #[doc(alias = "nvmlUnitGetDevices", alias = "device_count")]
     pub fn devices(&self) -> Result<Vec<Device>> {
         let handles = get_list!(self, nvmlUnitGetDevices(), 8)?;
         Ok(handles.into_iter().map(|raw| Device::new(self.nvml.clone(), raw)).collect())

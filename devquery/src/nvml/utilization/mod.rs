@@ -22,7 +22,9 @@ pub struct Utilization {
 
 impl Device {
     /// GPU and memory utilisation. There is none while MIG is on.
-    #[doc(alias = "nvmlDeviceGetUtilizationRates")]
+    ///
+    /// Calls [`nvmlDeviceGetUtilizationRates`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetUtilizationRates", alias = "utilization_rates")]
     #[inline]
     pub fn utilization(&self) -> Result<Utilization> {
         let rates: sys::nvmlUtilization_t = get!(self, nvmlDeviceGetUtilizationRates())?;
@@ -49,7 +51,14 @@ pub enum Engine {
 
 impl Device {
     /// How busy an engine is.
-    #[doc(alias = "nvmlDeviceGetEncoderUtilization", alias = "nvmlDeviceGetDecoderUtilization")]
+    ///
+    /// Calls [`nvmlDeviceGetEncoderUtilization`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetEncoderUtilization",
+        alias = "nvmlDeviceGetDecoderUtilization",
+        alias = "decoder_utilization",
+        alias = "encoder_utilization"
+    )]
     pub fn engine_utilization_percent(&self, engine: Engine) -> Result<u32> {
         available(self.engine_percent_and_period(engine)?.0)
     }

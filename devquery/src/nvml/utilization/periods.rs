@@ -19,8 +19,16 @@ pub struct EngineUtilization {
 
 impl Device {
     /// How busy an engine is, and over what period. There is no figure while MIG is on.
-    #[doc(alias = "nvmlDeviceGetEncoderUtilization", alias = "nvmlDeviceGetDecoderUtilization")]
-    #[doc(alias = "nvmlDeviceGetJpgUtilization", alias = "nvmlDeviceGetOfaUtilization")]
+    ///
+    /// Calls [`nvmlDeviceGetEncoderUtilization`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetEncoderUtilization",
+        alias = "nvmlDeviceGetDecoderUtilization",
+        alias = "nvmlDeviceGetJpgUtilization",
+        alias = "nvmlDeviceGetOfaUtilization",
+        alias = "decoder_utilization",
+        alias = "encoder_utilization"
+    )]
     pub fn engine_utilization(&self, engine: Engine) -> Result<EngineUtilization> {
         let (percent, micros) = self.engine_percent_and_period(engine)?;
         Ok(EngineUtilization {

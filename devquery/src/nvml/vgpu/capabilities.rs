@@ -74,6 +74,9 @@ coded_enum! {
 
 impl Nvml {
     /// Whether the host's driver has a capability.
+    ///
+    /// Calls [`nvmlGetVgpuDriverCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlGetVgpuDriverCapabilities", alias = "vgpu_driver_capabilities")]
     pub fn has_vgpu_capability(&self, capability: DriverCapability) -> Result<bool> {
         get_system!(self, nvmlGetVgpuDriverCapabilities(capability.raw())).map(is_set)
     }
@@ -81,22 +84,34 @@ impl Nvml {
 
 impl Device {
     /// Whether the host shares this GPU through SR-IOV.
+    ///
+    /// Calls [`nvmlDeviceGetHostVgpuMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlDeviceGetHostVgpuMode")]
     pub fn vgpu_host_mode(&self) -> Result<HostMode> {
         get!(self, nvmlDeviceGetHostVgpuMode()).map(HostMode::from_raw)
     }
 
     /// Whether this GPU has a capability.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlDeviceGetVgpuCapabilities", alias = "vgpu_capabilities")]
     pub fn has_vgpu_capability(&self, capability: DeviceCapability) -> Result<bool> {
         get!(self, nvmlDeviceGetVgpuCapabilities(capability.raw())).map(is_set)
     }
 
     /// How fast the host can expect to read a vGPU's device buffer.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlDeviceGetVgpuCapabilities", alias = "vgpu_capabilities")]
     pub fn vgpu_buffer_read_megabytes_per_second(&self) -> Result<u32> {
         let bandwidth = DeviceCode::NVML_DEVICE_VGPU_CAP_READ_DEVICE_BUFFER_BW;
         get!(self, nvmlDeviceGetVgpuCapabilities(bandwidth)).and_then(nonzero)
     }
 
     /// How fast the host can expect to write a vGPU's device buffer.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlDeviceGetVgpuCapabilities", alias = "vgpu_capabilities")]
     pub fn vgpu_buffer_write_megabytes_per_second(&self) -> Result<u32> {
         let bandwidth = DeviceCode::NVML_DEVICE_VGPU_CAP_WRITE_DEVICE_BUFFER_BW;
         get!(self, nvmlDeviceGetVgpuCapabilities(bandwidth)).and_then(nonzero)
@@ -105,6 +120,9 @@ impl Device {
 
 impl VgpuType {
     /// Whether this type has a capability.
+    ///
+    /// Calls [`nvmlVgpuTypeGetCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuTypeGetCapabilities", alias = "capabilities")]
     pub fn has_capability(&self, capability: TypeCapability) -> Result<bool> {
         get!(self, nvmlVgpuTypeGetCapabilities(capability.raw())).map(is_set)
     }

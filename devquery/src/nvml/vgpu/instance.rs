@@ -50,6 +50,9 @@ impl Nvml {
 
 impl Device {
     /// The vGPUs that are running on this GPU.
+    ///
+    /// Calls [`nvmlDeviceGetActiveVgpus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlDeviceGetActiveVgpus")]
     pub fn active_vgpus(&self) -> Result<Vec<VgpuInstance>> {
         let ids = get_list!(self, nvmlDeviceGetActiveVgpus(), USUAL_COUNT)?;
         Ok(self.nvml().vgpu_instances(ids))
@@ -58,6 +61,9 @@ impl Device {
 
 impl GpuInstance {
     /// The vGPUs that are running in this GPU instance.
+    ///
+    /// Calls [`nvmlGpuInstanceGetActiveVgpus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlGpuInstanceGetActiveVgpus")]
     pub fn active_vgpus(&self) -> Result<Vec<VgpuInstance>> {
         let nvml = self.library();
         let ids = list::read(USUAL_COUNT, &mut |count, ids| {
@@ -84,21 +90,33 @@ impl VgpuInstance {
     }
 
     /// Its type.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetType`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetType", alias = "instance_type")]
     pub fn vgpu_type(&self) -> Result<VgpuType> {
         get!(self, nvmlVgpuInstanceGetType()).map(|id| self.nvml.vgpu_type(id))
     }
 
     /// Its UUID, as the driver spells it.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetUUID`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetUUID")]
     pub fn uuid(&self) -> Result<String> {
         get_text!(self, nvmlVgpuInstanceGetUUID(), NVML_DEVICE_UUID_BUFFER_SIZE)
     }
 
     /// The UUID of its mediated device. Only KVM supports this.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetMdevUUID`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetMdevUUID")]
     pub fn mdev_uuid(&self) -> Result<String> {
         get_text!(self, nvmlVgpuInstanceGetMdevUUID(), NVML_DEVICE_UUID_BUFFER_SIZE)
     }
 
     /// The virtual machine that has it.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetVmID`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetVmID")]
     pub fn vm_id(&self) -> Result<VmId> {
         let mut kind = Default::default();
         // SAFETY: the call writes at most `length` bytes, and one code.
@@ -110,6 +128,9 @@ impl VgpuInstance {
     }
 
     /// The version of the guest's driver, or `None` until the guest has loaded one.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetVmDriverVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetVmDriverVersion", alias = "driver_version")]
     pub fn guest_driver_version(&self) -> Result<Option<String>> {
         let version = get_text!(
             self,
@@ -121,6 +142,9 @@ impl VgpuInstance {
 
     /// Its PCI address inside the guest, or `None` if the guest has no driver. A guest whose driver
     /// is not running can also give [`ErrorKind::DriverNotLoaded`](crate::ErrorKind::DriverNotLoaded).
+    ///
+    /// Calls [`nvmlVgpuInstanceGetGpuPciId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetGpuPciId", alias = "gpu_pci_id")]
     pub fn guest_pci_address(&self) -> Result<Option<PciAddress>> {
         const NONE: PciAddress = PciAddress { domain: 0, bus: 0, device: 0, function: 0 };
         // SAFETY: the call writes at most `length` bytes.
@@ -132,28 +156,43 @@ impl VgpuInstance {
     }
 
     /// The id of the GPU instance that backs it, or `None` if MIG does not.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetGpuInstanceId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetGpuInstanceId")]
     pub fn gpu_instance_id(&self) -> Result<Option<u32>> {
         let id = get!(self, nvmlVgpuInstanceGetGpuInstanceId())?;
         Ok((id != sys::INVALID_GPU_INSTANCE_ID).then_some(id))
     }
 
     /// How much of its frame buffer the guest is using.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetFbUsage`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetFbUsage", alias = "fb_usage")]
     pub fn memory_used_bytes(&self) -> Result<u64> {
         get!(self, nvmlVgpuInstanceGetFbUsage())
     }
 
     /// The most memory that its state takes while it runs, apart from its frame buffer.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetRuntimeStateSize`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlVgpuInstanceGetRuntimeStateSize", alias = "runtime_state_size")]
     pub fn runtime_state_bytes(&self) -> Result<u64> {
         get!(self, nvmlVgpuInstanceGetRuntimeStateSize())
             .map(|state: sys::nvmlVgpuRuntimeState_t| state.size)
     }
 
     /// The most frames that it draws in a second. It is not supported while the limiter is off.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetFrameRateLimit`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetFrameRateLimit", alias = "frame_rate_limit")]
     pub fn frame_rate_limit_fps(&self) -> Result<u32> {
         get!(self, nvmlVgpuInstanceGetFrameRateLimit())
     }
 
     /// Whether its memory has error correction turned on.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetEccMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlVgpuInstanceGetEccMode")]
     pub fn ecc_mode(&self) -> Result<bool> {
         get!(self, nvmlVgpuInstanceGetEccMode()).and_then(enabled)
     }

@@ -37,6 +37,15 @@ pub struct License {
 
 impl VgpuInstance {
     /// Its licence. The guest's driver must be running.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetLicenseInfo_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUtil.html).
+    #[doc(
+        alias = "nvmlVgpuInstanceGetLicenseInfo_v2",
+        alias = "nvmlVgpuInstanceGetLicenseInfo",
+        alias = "nvmlVgpuInstanceGetLicenseStatus",
+        alias = "license_info",
+        alias = "license_info_v2"
+    )]
     pub fn license(&self) -> Result<License> {
         // The first version fills the start of the same struct, and zero means unknown in the rest.
         get!(self, nvmlVgpuInstanceGetLicenseInfo_v2())

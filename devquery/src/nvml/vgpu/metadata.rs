@@ -20,6 +20,9 @@ pub struct GpuMetadata(pub(super) Record<sys::nvmlVgpuPgpuMetadata_t>);
 
 impl VgpuInstance {
     /// The record that says which GPUs this vGPU could move to.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetMetadata`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlVgpuInstanceGetMetadata")]
     pub fn metadata(&self) -> Result<VgpuMetadata> {
         // SAFETY: the call writes at most `size` bytes, for which `Record::read` has made room.
         let record = Record::read(&|record, size| unsafe {
@@ -31,6 +34,9 @@ impl VgpuInstance {
 
 impl Device {
     /// The record that says which vGPUs could move to this GPU.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuMetadata`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlDeviceGetVgpuMetadata")]
     pub fn vgpu_metadata(&self) -> Result<GpuMetadata> {
         // SAFETY: the handle is live, and the call writes at most `size` bytes, for which
         // `Record::read` has made room.
@@ -41,6 +47,9 @@ impl Device {
     }
 
     /// The properties of this GPU that matter to a migration, as the driver's own text.
+    ///
+    /// Calls [`nvmlDeviceGetPgpuMetadataString`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlDeviceGetPgpuMetadataString")]
     pub fn vgpu_metadata_text(&self) -> Result<String> {
         // SAFETY: the handle is live, and the call writes at most `size` bytes.
         let characters = list::read(0, &mut |size, buffer| unsafe {

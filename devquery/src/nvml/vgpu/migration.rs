@@ -71,13 +71,16 @@ pub struct Versions {
 }
 
 impl Default for Versions {
- fn default() -> Self {
- Self { supported: 0..=0, current: 0..=0 }
-}
+    fn default() -> Self {
+        Self { supported: 0..=0, current: 0..=0 }
+    }
 }
 
 impl Nvml {
     /// Whether a vGPU could run on a GPU, leaving aside whether that GPU has room for it now.
+    ///
+    /// Calls [`nvmlGetVgpuCompatibility`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlGetVgpuCompatibility")]
     pub fn vgpu_compatibility(
         &self,
         vgpu: &VgpuMetadata,
@@ -97,6 +100,9 @@ impl Nvml {
     }
 
     /// The vGPU versions that the host supports, and those that it offers now.
+    ///
+    /// Calls [`nvmlGetVgpuVersion`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlGetVgpuVersion", alias = "vgpu_version")]
     pub fn vgpu_versions(&self) -> Result<Versions> {
         let range = |raw: sys::nvmlVgpuVersion_t| raw.minVersion..=raw.maxVersion;
         let mut supported = Default::default();

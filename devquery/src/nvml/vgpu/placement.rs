@@ -32,12 +32,18 @@ pub struct Placements {
 impl Device {
     /// Whether time-sliced vGPUs of different sizes may run together. With MIG on, ask each GPU
     /// instance.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuHeterogeneousMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlDeviceGetVgpuHeterogeneousMode")]
     pub fn vgpu_heterogeneous_mode(&self) -> Result<bool> {
         get!(self, nvmlDeviceGetVgpuHeterogeneousMode()).map(is_heterogeneous)
     }
 
     /// Every place that a type could take on an empty GPU. Old drivers know only those of the
     /// heterogeneous mode.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuTypeSupportedPlacements`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlDeviceGetVgpuTypeSupportedPlacements")]
     pub fn supported_vgpu_placements(
         &self,
         vgpu_type: &VgpuType,
@@ -53,6 +59,9 @@ impl Device {
     }
 
     /// The places that are free for a type now. With MIG on, ask each GPU instance.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuTypeCreatablePlacements`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlDeviceGetVgpuTypeCreatablePlacements")]
     pub fn creatable_vgpu_placements(&self, vgpu_type: &VgpuType) -> Result<Placements> {
         // SAFETY: the handle is live, and `placements` passes a list with the room that it needs.
         self.placements(vgpu_type, PlacementMode::Heterogeneous, &|list| unsafe {
@@ -99,12 +108,18 @@ impl Device {
 impl GpuInstance {
     /// Whether time-sliced vGPUs of different sizes may run together in this GPU instance, from
     /// Blackwell on.
+    ///
+    /// Calls [`nvmlGpuInstanceGetVgpuHeterogeneousMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlGpuInstanceGetVgpuHeterogeneousMode")]
     pub fn vgpu_heterogeneous_mode(&self) -> Result<bool> {
         get!(self, nvmlGpuInstanceGetVgpuHeterogeneousMode()).map(is_heterogeneous)
     }
 
     /// The places in this GPU instance that are free for a type now. It must be in the heterogeneous
     /// mode.
+    ///
+    /// Calls [`nvmlGpuInstanceGetVgpuTypeCreatablePlacements`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(alias = "nvmlGpuInstanceGetVgpuTypeCreatablePlacements")]
     pub fn creatable_vgpu_placements(&self, vgpu_type: &VgpuType) -> Result<Placements> {
         let mut list = sys::nvmlVgpuCreatablePlacementInfo_t {
             version: sys::nvmlVgpuCreatablePlacementInfo_v1,
@@ -129,6 +144,9 @@ impl GpuInstance {
 
 impl VgpuInstance {
     /// The place that it has, or `None` outside the heterogeneous mode.
+    ///
+    /// Calls [`nvmlVgpuInstanceGetPlacementId`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    #[doc(alias = "nvmlVgpuInstanceGetPlacementId")]
     pub fn placement_id(&self) -> Result<Option<u32>> {
         let place: sys::nvmlVgpuPlacementId_t = get!(self, nvmlVgpuInstanceGetPlacementId())?;
         Ok(Some(place.placementId).filter(|&id| id != sys::NVML_INVALID_VGPU_PLACEMENT_ID))

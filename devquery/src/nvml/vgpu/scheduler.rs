@@ -61,13 +61,25 @@ pub struct SchedulerCapabilities {
 }
 
 impl Default for SchedulerCapabilities {
- fn default() -> Self {
- Self { policies: Vec::default(), time_slice: Duration::ZERO..=Duration::ZERO, frequency_hz: None, averaging_factor: None }
-}
+    fn default() -> Self {
+        Self {
+            policies: Vec::default(),
+            time_slice: Duration::ZERO..=Duration::ZERO,
+            frequency_hz: None,
+            averaging_factor: None,
+        }
+    }
 }
 
 impl Device {
     /// How an engine's scheduler is set up, from Pascal on. With MIG on, ask each GPU instance.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuSchedulerState_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(
+        alias = "nvmlDeviceGetVgpuSchedulerState_v2",
+        alias = "nvmlDeviceGetVgpuSchedulerState",
+        alias = "vgpu_scheduler_state"
+    )]
     pub fn vgpu_scheduler(&self, engine: SchedulerEngine) -> Result<SchedulerState> {
         let newest = get!(self, nvmlDeviceGetVgpuSchedulerState_v2(), request(engine)).map(state);
         engine.or_older_if_graphics(newest, || {
@@ -78,6 +90,9 @@ impl Device {
     }
 
     /// The settings that the scheduler accepts, from Pascal on.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuSchedulerCapabilities`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlDeviceGetVgpuSchedulerCapabilities")]
     pub fn vgpu_scheduler_capabilities(&self) -> Result<SchedulerCapabilities> {
         let raw: sys::nvmlVgpuSchedulerCapabilities_t =
             get!(self, nvmlDeviceGetVgpuSchedulerCapabilities())?;
@@ -94,6 +109,12 @@ impl Device {
 
 impl GpuInstance {
     /// How the scheduler of an engine in this GPU instance is set up, from Blackwell on.
+    ///
+    /// Calls [`nvmlGpuInstanceGetVgpuSchedulerState_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(
+        alias = "nvmlGpuInstanceGetVgpuSchedulerState_v2",
+        alias = "nvmlGpuInstanceGetVgpuSchedulerState"
+    )]
     pub fn vgpu_scheduler(&self, engine: SchedulerEngine) -> Result<SchedulerState> {
         get!(self, nvmlGpuInstanceGetVgpuSchedulerState_v2(), request(engine)).map(state).or_older(
             || {

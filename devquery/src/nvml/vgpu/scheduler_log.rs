@@ -40,6 +40,9 @@ pub struct SchedulerLogEntry {
 
 impl Device {
     /// The latest turns on an engine, from Pascal on. With MIG on, ask each GPU instance.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuSchedulerLog_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(alias = "nvmlDeviceGetVgpuSchedulerLog_v2", alias = "nvmlDeviceGetVgpuSchedulerLog")]
     pub fn vgpu_scheduler_log(&self, engine: SchedulerEngine) -> Result<SchedulerLog> {
         // SAFETY: the handle is live, and the call fills one struct.
         let newest = unsafe {
@@ -56,6 +59,12 @@ impl Device {
 
 impl GpuInstance {
     /// The latest turns on an engine of this GPU instance, from Blackwell on.
+    ///
+    /// Calls [`nvmlGpuInstanceGetVgpuSchedulerLog_v2`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(
+        alias = "nvmlGpuInstanceGetVgpuSchedulerLog_v2",
+        alias = "nvmlGpuInstanceGetVgpuSchedulerLog"
+    )]
     pub fn vgpu_scheduler_log(&self, engine: SchedulerEngine) -> Result<SchedulerLog> {
         let table = self.library().raw();
         // SAFETY: the handle is live, and the call fills one struct.

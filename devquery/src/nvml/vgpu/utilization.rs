@@ -59,6 +59,8 @@ pub struct GuestProcessUtilization {
 impl Device {
     /// A sample of each vGPU, over the time after `since`. Pass the time of the last sample to go on
     /// from there, or the Unix epoch for all that the driver remembers.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuInstancesUtilizationInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUtil.html).
     #[doc(
         alias = "nvmlDeviceGetVgpuInstancesUtilizationInfo",
         alias = "nvmlDeviceGetVgpuUtilization"
@@ -69,6 +71,8 @@ impl Device {
     }
 
     /// A sample of each process in a guest that was busy after `since`, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetVgpuProcessesUtilizationInfo`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlUtil.html).
     #[doc(
         alias = "nvmlDeviceGetVgpuProcessesUtilizationInfo",
         alias = "nvmlDeviceGetVgpuProcessUtilization"

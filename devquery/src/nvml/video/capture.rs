@@ -120,12 +120,22 @@ impl FbcSession {
 
 impl Device {
     /// The number, speed and latency of all frame buffer capture sessions, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetFBCStats`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetFBCStats")]
     pub fn fbc_stats(&self) -> Result<FbcStats> {
         Ok(FbcStats::from_raw(&get!(self, nvmlDeviceGetFBCStats())?))
     }
 
     /// Each active frame buffer capture session, from Maxwell on. The size, speed and latency of one
     /// may be zero until it has captured a frame.
+    ///
+    /// Calls [`nvmlDeviceGetFBCSessions`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(
+        alias = "nvmlDeviceGetFBCSessions",
+        alias = "fbc_sessions_info",
+        alias = "fbc_session_count"
+    )]
     pub fn fbc_sessions(&self) -> Result<Vec<FbcSession>> {
         let sessions = get_list!(self, nvmlDeviceGetFBCSessions(), 0)?;
         Ok(sessions.iter().map(FbcSession::from_raw).collect())

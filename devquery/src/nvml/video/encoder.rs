@@ -79,11 +79,17 @@ impl EncoderSession {
 
 impl Device {
     /// The encoder's present capacity for a codec, as a share of its greatest, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetEncoderCapacity`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetEncoderCapacity", alias = "encoder_capacity")]
     pub fn encoder_capacity_percent(&self, codec: EncoderCodec) -> Result<u32> {
         get!(self, nvmlDeviceGetEncoderCapacity(codec.raw()))
     }
 
     /// The number, speed and latency of all encoder sessions, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetEncoderStats`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetEncoderStats")]
     pub fn encoder_stats(&self) -> Result<EncoderStats> {
         let (mut count, mut fps, mut micros) = (0, 0, 0);
         // SAFETY: the handle is live, and the call writes one integer through each pointer.
@@ -97,6 +103,9 @@ impl Device {
     }
 
     /// Each active encoder session, from Maxwell on.
+    ///
+    /// Calls [`nvmlDeviceGetEncoderSessions`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlDeviceQueries.html).
+    #[doc(alias = "nvmlDeviceGetEncoderSessions")]
     pub fn encoder_sessions(&self) -> Result<Vec<EncoderSession>> {
         let sessions = get_list!(self, nvmlDeviceGetEncoderSessions(), 0)?;
         Ok(sessions.iter().map(EncoderSession::from_raw).collect())

@@ -78,7 +78,6 @@ fn identity(tour: &mut Tour<'_>, gpu: &Device) {
     visit!(tour, gpu.core_count());
     visit!(tour, gpu.addressing_mode());
     visit!(tour, gpu.capabilities());
-    visit!(tour, gpu.attributes());
     visit!(tour, gpu.module_id());
     visit!(tour, gpu.board_id());
     visit!(tour, gpu.is_on_multi_gpu_board());

@@ -56,7 +56,9 @@ fn public_methods() -> Vec<Method> {
             let mut words = body.split(|c: char| !c.is_alphanumeric() && c != '_');
             methods.push(Method {
                 name: words.nth(2).unwrap().to_owned(),
-                functions: aliases.filter_map(|it| bound.get(without_version(it)).copied()).collect(),
+                functions: aliases
+                    .filter_map(|it| bound.get(without_version(it)).copied())
+                    .collect(),
                 has_link: heading.contains("](https://docs.nvidia.com/deploy/nvml-api/"),
                 calls_c: words.any(|word| bound.contains(without_version(word))),
             });
@@ -87,7 +89,8 @@ fn a_method_that_calls_c_has_its_name_as_an_alias_and_a_link() {
 #[test]
 fn every_wrapped_function_succeeds_in_a_snapshot() {
     let snapshots = files("xtask/verify/tests/tour/snapshots");
-    let calls = snapshots.iter().flat_map(|text| text.lines()).filter(|it| it.contains(") -> SUCCESS"));
+    let calls =
+        snapshots.iter().flat_map(|text| text.lines()).filter(|it| it.contains(") -> SUCCESS"));
     let succeeded = calls.filter_map(|call| call.trim().split('(').next()).map(without_version);
     assert_eq!(&wrapped() - &succeeded.collect(), BTreeSet::new());
 }

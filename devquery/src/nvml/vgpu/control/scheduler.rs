@@ -34,6 +34,13 @@ impl Default for TimeSlice {
 impl Control {
     /// Sets up an engine's scheduler until the driver is unloaded, from Pascal on. The GPU must have no
     /// vGPU, and MIG must be off.
+    ///
+    /// Calls [`nvmlDeviceSetVgpuSchedulerState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpuMigration.html).
+    #[doc(
+        alias = "nvmlDeviceSetVgpuSchedulerState",
+        alias = "nvmlDeviceSetVgpuSchedulerState_v2",
+        alias = "set_vgpu_scheduler_state"
+    )]
     pub fn set_vgpu_scheduler(
         &self,
         engine: SchedulerEngine,
@@ -58,6 +65,12 @@ impl Control {
 impl GpuInstanceControl {
     /// Sets up the scheduler of an engine in this GPU instance for as long as the instance lasts, from
     /// Blackwell on. It must have no vGPU.
+    ///
+    /// Calls [`nvmlGpuInstanceSetVgpuSchedulerState`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVgpu.html).
+    #[doc(
+        alias = "nvmlGpuInstanceSetVgpuSchedulerState",
+        alias = "nvmlGpuInstanceSetVgpuSchedulerState_v2"
+    )]
     pub fn set_vgpu_scheduler(
         &self,
         engine: SchedulerEngine,

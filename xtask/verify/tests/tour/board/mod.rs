@@ -41,8 +41,7 @@ fn getters() {
     snapshot("board_getters", host, |tour, gpu| {
         tour::board::getters(tour, gpu);
         let uuid = slice_uuid();
-        let slice = visit!(tour, gpu.nvml().device_by_uuid_bytes(*uuid.as_bytes())).unwrap();
-        visit!(tour, slice.attributes());
+        visit!(tour, gpu.nvml().device_by_uuid_bytes(*uuid.as_bytes())).unwrap();
         let mut reader = visit!(tour, gpu.nvml().cper_reader(gpu.uuid().ok())).unwrap();
         visit!(tour, reader.read());
         visit!(tour, reader.read());
