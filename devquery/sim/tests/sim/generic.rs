@@ -69,24 +69,24 @@ fn an_answer_that_could_have_no_effect_is_refused() {
 
 #[test]
 fn a_request_keeps_its_inputs_and_needs_its_version() {
-    let sim = Host::patterned().answer("nvmlDeviceGetClockOffsets.minClockOffsetMHz", -200).stage();
+    let sim = Host::patterned().stage();
     let nvml = start_nvml(&sim);
-    let gpu = handle(&nvml, 1);
-    let mut info = nvmlClockOffset_t { pstate: nvmlPstates_t(2), ..Default::default() };
-    assert_eq!(call!(nvml.nvmlDeviceGetClockOffsets(gpu, &mut info)), 25);
-    info.version = nvmlClockOffset_v1;
-    assert_eq!(call!(nvml.nvmlDeviceGetClockOffsets(gpu, &mut info)), 0);
-    let offset = info.clockOffsetMHz;
-    assert_eq!(
-        (info.pstate.0, info.minClockOffsetMHz, info.maxClockOffsetMHz),
-        (2, -200, offset + 2)
-    );
+    let mut most = nvmlVgpuTypeMaxInstance_t { vgpuTypeId: 5, ..Default::default() };
+    assert_eq!(call!(nvml.nvmlVgpuTypeGetMaxInstancesPerGpuInstance(&mut most)), 25);
+    most.version = nvmlVgpuTypeMaxInstance_v1;
+    assert_eq!(call!(nvml.nvmlVgpuTypeGetMaxInstancesPerGpuInstance(&mut most)), 0);
+    assert_eq!((most.vgpuTypeId, most.maxInstancePerGI), (5, 17));
+}
 
-    (info.clockOffsetMHz, info.minClockOffsetMHz, info.maxClockOffsetMHz) = (-5, 0, 0);
+#[test]
+fn a_setter_is_recorded_and_writes_nothing() {
+    let sim = Host::patterned().stage();
+    let nvml = start_nvml(&sim);
+    let mut range = nvmlVgpuVersion_t { minVersion: 0, maxVersion: 9 };
     sim.take_transcript();
-    assert_eq!(call!(nvml.nvmlDeviceSetClockOffsets(gpu, &mut info)), 0);
-    let line = "nvmlDeviceSetClockOffsets(device=gpu1, version=v1, pstate=2, clockOffsetMHz=-5) -> SUCCESS";
-    assert_eq!((lines(&sim), info.maxClockOffsetMHz), (vec![line.to_owned()], 0));
+    assert_eq!(call!(nvml.nvmlSetVgpuVersion(&mut range)), 0);
+    assert_eq!(lines(&sim), ["nvmlSetVgpuVersion(maxVersion=9) -> SUCCESS"]);
+    assert_eq!((range.minVersion, range.maxVersion), (0, 9));
 }
 
 #[test]
@@ -95,22 +95,22 @@ fn lists_and_text_are_never_written_past_their_room() {
     let nvml = start_nvml(&sim);
     let gpu = handle(&nvml, 0);
     sim.take_transcript();
-    let (mut count, mut clocks, mut version) = (1, [0; 3], [0; 16]);
+    let (mut count, mut types, mut version) = (1, [0; 3], [0; 16]);
     for code in [7, 0] {
-        let clocks = clocks.as_mut_ptr();
-        assert_eq!(call!(nvml.nvmlDeviceGetSupportedMemoryClocks(gpu, &mut count, clocks)), code);
+        let types = types.as_mut_ptr();
+        assert_eq!(call!(nvml.nvmlDeviceGetSupportedVgpus(gpu, &mut count, types)), code);
     }
     for (length, code, expected) in [(10, 7, ""), (11, 0, "version-37")] {
         let buffer = version.as_mut_ptr();
         assert_eq!(call!(nvml.nvmlDeviceGetInforomImageVersion(gpu, buffer, length)), code);
         assert_eq!(text(&version), expected);
     }
-    assert_eq!(clocks, [40, 41, 0]);
+    assert_eq!(types, [46, 47, 0]);
     assert_eq!(
         lines(&sim)[..2],
         [
-            "nvmlDeviceGetSupportedMemoryClocks(device=gpu0, #count=1) -> INSUFFICIENT_SIZE {count=2}",
-            "nvmlDeviceGetSupportedMemoryClocks(device=gpu0, #count=2) -> SUCCESS {count=2, clocksMHz=[40 41]}",
+            "nvmlDeviceGetSupportedVgpus(device=gpu0, #vgpuCount=1) -> INSUFFICIENT_SIZE {vgpuCount=2}",
+            "nvmlDeviceGetSupportedVgpus(device=gpu0, #vgpuCount=2) -> SUCCESS {vgpuCount=2, vgpuTypeIds=[46 47]}",
         ]
     );
 }

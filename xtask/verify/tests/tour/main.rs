@@ -6,12 +6,11 @@
 
 mod board;
 mod example;
-mod tuning;
-mod telemetry;
-mod vgpu;
 mod fabric;
 mod mig;
 mod partitioning;
+mod telemetry;
+mod tuning;
 mod vgpu;
 
 use std::fmt::{Debug, Write};

@@ -14,10 +14,9 @@ impl Invocation<'_> {
         let mut values = Values::new();
         for member in &self.members.all {
             match member {
-                Member::Single(place) if place.is_input => {
-                    if place.read() != 0 || !place.path.contains('.') {
-                        self.push(&mut values, &place.path, self.show(place));
-                    }
+                Member::Single(place) if !place.is_input => {}
+                Member::Single(place) if place.read() != 0 || !place.path.contains('.') => {
+                    self.push(&mut values, &place.path, self.show(place));
                 }
                 Member::Version(place, record) if place.is_input => {
                     let version = place.read();
