@@ -27,6 +27,13 @@ INPUTS: dict[str, dict[str, object]] = {
     "nvmlSystemGetProcessName": {"pid": 4101},
 }
 
+# Fields of one byte that it declares as four, so that it also reads the padding after them.
+WIDENED: dict[str, str] = {
+    "nvmlDeviceGetGpuFabricInfo": "state",
+    "nvmlDeviceGetGpuFabricInfoV": "state",
+    "nvmlDeviceGetGpuFabricInfo_v4": "state",
+}
+
 # Outputs that it does not return.
 DROPPED: dict[str, list[str]] = {
     "nvmlDeviceGetThermalSettings": ["count"],

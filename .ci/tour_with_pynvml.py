@@ -16,7 +16,7 @@ import pynvml as nv
 
 import transcript
 from pynvml_calls import PARAMETERS, function_for, handle, member, repeat, steps
-from pynvml_differences import DROPPED, INPUTS, LEFT_OUT
+from pynvml_differences import DROPPED, INPUTS, LEFT_OUT, WIDENED
 from transcript import Call
 
 # What was compared, the value in the transcript, and the client's.
@@ -85,7 +85,8 @@ def outputs(call: Call, results: list[Any]) -> Iterator[Pair]:
     unnamed = []
     for path, ours in call.written.items():
         if (theirs := find(call, path, results)) is not None:
-            yield path, ours, normal(ours, theirs)
+            is_widened = WIDENED.get(call.function) == path
+            yield path, ours, theirs & 0xFF if is_widened else normal(ours, theirs)
         elif steps(call, path)[-1] not in DROPPED.get(call.function, []):
             unnamed += [(path, entry) for entry in leaves(ours)]
     bare = [it for it in leaves(results) if not isinstance(it, Record)]
