@@ -6,6 +6,7 @@
 
 mod board;
 mod coverage;
+mod example;
 mod fabric;
 mod mig;
 mod partitioning;
