@@ -1,5 +1,7 @@
 //! The numbers and timestamps of fields and samples.
 
+#![cfg_attr(not(feature = "nvml-all"), allow(unreachable_pub, reason = "that feature exports it"))]
+
 use std::time::{Duration, SystemTime};
 
 use super::sys::{self, nvmlValueType_t as Type};

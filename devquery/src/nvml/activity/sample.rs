@@ -1,5 +1,7 @@
 //! A snapshot of GPM's counters, and the calls that must not run in parallel.
 
+#![cfg_attr(not(feature = "nvml-all"), allow(unreachable_pub, reason = "that feature exports it"))]
+
 use std::sync::{Mutex, PoisonError};
 
 use crate::base::Result;

@@ -1,5 +1,7 @@
 //! The driver's lists as it gives them, with an entry for each slice that a process uses.
 
+#![cfg_attr(not(feature = "nvml-all"), allow(unreachable_pub, reason = "that feature exports it"))]
+
 use super::ProcessKind;
 use crate::base::Result;
 use crate::base::error::OrOlder;
