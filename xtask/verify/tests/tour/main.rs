@@ -6,7 +6,6 @@
 
 mod board;
 mod coverage;
-mod example;
 mod fabric;
 mod mig;
 mod partitioning;
