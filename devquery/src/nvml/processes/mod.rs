@@ -141,9 +141,12 @@ impl Device {
     ) -> Result<Vec<sys::nvmlProcessUtilizationSample_t>> {
         let (table, since) = (self.nvml().raw(), micros_from_time(since));
         // SAFETY: the handle is live, and the call writes at most `count` samples.
-        list::read_samples(&mut |count, samples| unsafe {
+        let mut samples = list::read_samples(&mut |count, samples| unsafe {
             call!(table, nvmlDeviceGetProcessUtilization(self.raw(), samples, count, since))
-        })
+        })?;
+        // Some drivers count the whole of their buffer, and write only the samples that they have.
+        samples.retain(|sample| sample.timeStamp != 0);
+        Ok(samples)
     }
 
     /// The processes of one list, which has an entry for each MIG slice that a process uses.

@@ -63,7 +63,8 @@ impl Device {
         let records = self
             .process_utilization_info(since)
             .or_older(|| Ok(self.process_samples(since)?.iter().map(widen).collect()))?;
-        let samples = records.iter().map(|record| {
+        // A record without a time was counted, but not written.
+        let samples = records.iter().filter(|record| record.timeStamp != 0).map(|record| {
             Ok(ProcessUtilizationSample {
                 pid: record.pid,
                 time: time_from_micros(record.timeStamp)?,

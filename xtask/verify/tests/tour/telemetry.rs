@@ -105,6 +105,31 @@ fn no_new_samples_are_an_empty_list() {
 }
 
 #[test]
+fn a_sample_that_was_counted_but_not_written_is_no_process() {
+    let newer = "nvmlDeviceGetProcessesUtilizationInfo";
+    let pids = |host: &Host| {
+        let (_sim, gpu) = open(host);
+        let (shares, samples) =
+            (gpu.process_utilization(UNIX_EPOCH), gpu.process_utilization_samples(UNIX_EPOCH));
+        [
+            Vec::from_iter(shares.unwrap().iter().map(|it| it.pid)),
+            Vec::from_iter(samples.unwrap().iter().map(|it| it.pid)),
+        ]
+    };
+    let host = Host::named("busy").without_symbol(newer);
+    let expected = pids(&host);
+    assert!(!expected[0].is_empty());
+    assert_eq!(
+        pids(&host.fault(Fault::on("nvmlDeviceGetProcessUtilization").count(100))),
+        expected
+    );
+
+    let [_, both] = pids(&Host::patterned());
+    let blank = Host::patterned().answer(format!("{newer}.procUtilArray[1].timeStamp"), 0);
+    assert_eq!(pids(&blank)[1], both[..1]);
+}
+
+#[test]
 fn a_process_on_a_slice_has_its_instance_ids() {
     let mut host = Host::patterned();
     let mut process: Process = host.gpus[0].processes.remove(0);
