@@ -66,13 +66,16 @@ fn show_profiles(gpu: &Device) -> Result {
     Ok(())
 }
 
-fn partition(gpu: &Device, names: &[String]) -> Result {
-    if gpu.mig_mode()?.current {
+pub(crate) fn partition(gpu: &Device, names: &[String]) -> Result {
+    let before = gpu.mig_mode()?;
+    if before.current {
         return create_all(gpu, names);
     }
     // Profiles may have no names until MIG is on, so a mistake can only be found afterwards.
     let outcome = switch(gpu, true).and_then(|()| create_all(gpu, names));
+    // A switch that someone else had asked for is not ours to take back.
     if let Err(error) = &outcome
+        && !before.pending
         && gpu.mig_mode()?.pending
         && let Err(another) = switch(gpu, false)
     {
@@ -94,8 +97,12 @@ fn create_all(gpu: &Device, names: &[String]) -> Result {
     for name in names {
         let is_named =
             |it: &&GpuInstanceProfile| it.name.as_ref() == Some(name) || it.id.to_string() == *name;
-        let profile = offered.iter().find(is_named);
-        wanted.push((name, profile.ok_or(format!("the GPU has no profile {name:?}"))?));
+        let Some(profile) = offered.iter().find(is_named) else {
+            let has_names = offered.iter().any(|it| it.name.is_some());
+            let hint = if has_names { "" } else { "; this driver knows profiles only by id" };
+            return Err(format!("the GPU has no profile {name:?}{hint}").into());
+        };
+        wanted.push((name, profile));
     }
     // Small instances could take the only places of large ones.
     wanted.sort_by_key(|(_, profile)| std::cmp::Reverse((profile.slices, profile.memory_bytes)));

@@ -11,7 +11,8 @@ use crate::nvml::{Nvml, list, sys};
 /// Some of a GPU instance's multiprocessors, which programs see as a MIG slice.
 ///
 /// This program cannot destroy it, or its GPU instance, while a handle of it lives. If another
-/// program does, the driver refuses the handle from then on.
+/// program does, the driver refuses the handle, but may give it to a later instance, which it then
+/// stands for.
 #[derive(Clone, Debug)]
 pub struct ComputeInstance {
     // Fields are dropped in order, and a compute instance must go before its GPU instance.

@@ -72,7 +72,7 @@ impl Control {
         &self,
         create: impl FnOnce() -> Result<sys::nvmlGpuInstance_t>,
     ) -> Result<OwnedGpuInstance> {
-        let held = Held::one(self.device(), create)?;
+        let held = Held::created(self.device(), create)?;
         Ok(OwnedGpuInstance::new(GpuInstance { held, device: self.device().clone() }))
     }
 
@@ -134,7 +134,7 @@ impl GpuInstanceControl {
         &self,
         create: impl FnOnce() -> Result<sys::nvmlComputeInstance_t>,
     ) -> Result<OwnedComputeInstance> {
-        let held = Held::one(self.0.device(), create)?;
+        let held = Held::created(self.0.device(), create)?;
         Ok(OwnedComputeInstance::new(ComputeInstance { held, parent: self.0.clone() }))
     }
 

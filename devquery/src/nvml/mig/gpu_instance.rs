@@ -8,7 +8,7 @@ use crate::nvml::{Device, Nvml, list, sys};
 /// A part of a GPU in MIG mode, with memory of its own.
 ///
 /// This program cannot destroy the instance while a handle of it lives. If another program does,
-/// the driver refuses the handle from then on.
+/// the driver refuses the handle, but may give it to a later instance, which it then stands for.
 #[derive(Clone, Debug)]
 pub struct GpuInstance {
     pub(super) held: Held<sys::nvmlGpuInstance_st>,

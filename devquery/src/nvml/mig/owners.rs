@@ -14,6 +14,9 @@ use crate::nvml::{Nvml, sys};
 /// That happens once this is dropped and no other handle of the instance is left. It fails silently
 /// if a process runs there. To hear of that, keep the instance and pass it to
 /// [`Control::destroy_gpu_instance`](crate::nvml::Control::destroy_gpu_instance).
+///
+/// If other programs may replace the instance, keep it: an owner cannot tell their new instance from
+/// its own when the driver gives both the same handle.
 #[derive(Debug)]
 #[must_use = "the instance is destroyed when this is dropped"]
 pub struct OwnedGpuInstance {

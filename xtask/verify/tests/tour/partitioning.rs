@@ -8,6 +8,10 @@ use devquery_sim::{Host, Sim};
 
 use crate::open;
 
+#[allow(dead_code, reason = "the example's `main` is not run here")]
+#[path = "../../../../devquery/examples/partition.rs"]
+mod example;
+
 /// The ids of GPU instance profiles, which the A100 and the H100 share.
 const ONE: u32 = 19;
 const ONE_WITH_MEDIA: u32 = 20;
@@ -169,6 +173,30 @@ fn a_handle_is_refused_once_someone_else_destroys_its_instance() {
 }
 
 #[test]
+fn the_owner_of_an_instance_that_is_gone_spares_the_next_with_its_handle() {
+    let (sim, gpu) = empty();
+    let (control, cleared) = (gpu.control(), sim.current_host());
+    let create = || {
+        let instance = control.create_gpu_instance(THREE).unwrap();
+        (instance.control().create_compute_instance(2).unwrap(), instance)
+    };
+    for is_dropped_first in [false, true] {
+        let (part, owner) = create();
+        let (stale_part, stale) = (part.clone(), owner.clone());
+        let owners = Some((part, owner)).filter(|_| !is_dropped_first);
+        sim.change(&cleared);
+
+        let (part, owner) = create();
+        assert_eq!((part.raw(), owner.raw()), (stale_part.raw(), stale.raw()));
+        drop((part.keep(), owner.keep(), owners, stale_part));
+        assert_eq!(slices(&gpu), ["3g.40gb"]);
+        assert_eq!(control.destroy_gpu_instance(stale).unwrap_err().kind(), ErrorKind::NotFound);
+        assert_eq!(slices(&gpu), ["3g.40gb"]);
+        sim.change(&cleared);
+    }
+}
+
+#[test]
 fn what_is_in_use_stays() {
     let (_sim, gpu) = open(&Host::named("h100-mig"));
     assert_eq!(code(gpu.control().destroy_gpu_instance(gpu.gpu_instance(2).unwrap())), Some(19));
@@ -176,6 +204,26 @@ fn what_is_in_use_stays() {
     let mode = gpu.mig_mode().unwrap();
     assert_eq!((why.code(), mode.current, mode.pending), (Some(19), true, false));
     assert_eq!(slices(&gpu), ["3g.40gb", "2g.20gb", "1g.10gb", "1g.10gb"]);
+}
+
+#[test]
+fn the_example_takes_back_only_its_own_pending_mode() {
+    for pending in [false, true] {
+        let mut host = Host::named("busy");
+        host.gpus[0].mig_pending = Some(pending);
+        let (_sim, gpu) = open(&host);
+        assert!(example::partition(&gpu, &["1g.10gb".into()]).is_err());
+        assert_eq!(gpu.mig_mode().map(|mode| (mode.current, mode.pending)), Ok((false, pending)));
+    }
+}
+
+#[test]
+fn the_example_says_when_profiles_have_no_names() {
+    let (_sim, gpu) = open(&Host::named("a100-mig-old"));
+    let error = example::partition(&gpu, &["1g.5gb".into()]).unwrap_err();
+    assert!(error.to_string().ends_with("only by id"), "{error}");
+    example::partition(&gpu, &[ONE.to_string()]).unwrap();
+    assert_eq!(slices(&gpu), ["1g.5gb"; 4]);
 }
 
 #[test]
