@@ -50,6 +50,7 @@ pub(super) fn call(function: &str, nvml: &Nvml, gpu: &mut Device, sent: &mut Sen
         "nvmlDeviceGetCudaComputeCapability" => show(gpu.cuda_compute_capability()),
         "nvmlDeviceGetCurrPcieLinkGeneration" => show(gpu.current_pcie_link_gen()),
         "nvmlDeviceGetCurrPcieLinkWidth" => show(gpu.current_pcie_link_width()),
+        "nvmlDeviceGetCurrentClocksThrottleReasons" => show(gpu.current_throttle_reasons().map(|it| it.bits())),
         "nvmlDeviceGetDecoderUtilization" => show(gpu.decoder_utilization()),
         "nvmlDeviceGetDefaultApplicationsClock" => show(gpu.default_applications_clock(sent.next()?)),
         "nvmlDeviceGetDeviceHandleFromMigDeviceHandle" => show(gpu.mig_parent_device().map(drop)),

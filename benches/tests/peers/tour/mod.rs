@@ -19,8 +19,7 @@
 //! - They take or give a large struct, which only the comparison with nvidia-ml-py builds: field
 //!   values, drain state, removal and discovery, the attestation report, the NVLink utilisation
 //!   control's setter, and the vGPU scheduler's log and setter.
-//! - The tour does not call them: `nvmlDeviceGetPowerState`, `nvmlDeviceGetDetailedEccErrors` and
-//!   `nvmlDeviceGetCurrentClocksThrottleReasons`.
+//! - The tour does not call `nvmlDeviceGetPowerState` and `nvmlDeviceGetDetailedEccErrors`.
 
 mod calls;
 mod device;

@@ -13,12 +13,11 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::base::Result;
+#[cfg(feature = "control")]
+use crate::base::{Error, ErrorKind};
 use crate::nvml::Device;
 #[cfg(feature = "control")]
-use crate::{
-    base::{Error, ErrorKind},
-    nvml::Nvml,
-};
+use crate::nvml::Nvml;
 
 static USES: Mutex<BTreeMap<usize, Uses>> = Mutex::new(BTreeMap::new());
 

@@ -89,7 +89,12 @@ fn an_estimate_of_shared_memory_agrees_with_no_figure() {
 
 #[test]
 fn every_getter_is_called_and_no_setter() {
-    let mut rehearsal = Rehearsal::on(&Host::patterned());
+    // The pattern's text is no address, and it has more events than the one that is asked for.
+    let host = Host::patterned()
+        .answer("nvmlVgpuInstanceGetGpuPciId.vgpuPciId", "00000000:02:00.0")
+        .answer("nvmlSystemEventSetWait.dataSize", 1)
+        .answer("nvmlSystemEventSetWait.numEvent", 1);
+    let mut rehearsal = Rehearsal::on(&host);
     rehearsal.run().assert(0, &["| Getters | observed |", "0 misread"]);
     let called = rehearsal.sim.call_log().into_iter().map(|call| call.function);
     let called: std::collections::BTreeSet<_> =
