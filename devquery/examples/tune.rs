@@ -80,9 +80,9 @@ fn range(text: &str) -> Result<RangeInclusive<u32>> {
     Ok(min.parse()?..=max.parse()?)
 }
 
-fn apply(control: &Control, setting: Setting) -> devquery::Result<()> {
+fn apply(control: &Control, setting: Setting) -> Result<()> {
     let gpu = control.device();
-    match setting {
+    let outcome = match setting {
         Setting::PowerWatts(Some(watts)) => control.set_power_limit_watts(watts),
         Setting::PowerWatts(None) => {
             control.set_power_limit_watts(gpu.power_default_limit_watts()?)
@@ -94,11 +94,15 @@ fn apply(control: &Control, setting: Setting) -> devquery::Result<()> {
         Setting::OffsetMhz(mhz) => {
             control.set_clock_offset_mhz(Clock::Graphics, 0, mhz.unwrap_or(0))
         }
+        Setting::FansPercent(_) if gpu.fan_count()? == 0 => {
+            return Err("the GPU has no fans".into());
+        }
         Setting::FansPercent(percent) => (0..gpu.fan_count()?).try_for_each(|fan| match percent {
             Some(percent) => control.set_fan_speed_percent(fan, percent),
             None => control.reset_fan_speed(fan),
         }),
-    }
+    };
+    Ok(outcome?)
 }
 
 fn show(gpu: &Device) {

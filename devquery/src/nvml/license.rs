@@ -90,7 +90,7 @@ impl Device {
     /// The products that this GPU can be licensed for, and whether it is. A GPU that needs no licence
     /// gives [`ErrorKind::NotSupported`](crate::ErrorKind::NotSupported).
     ///
-    /// Calls [`nvmlDeviceGetGridLicensableFeatures_v3`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
+    /// Calls [`nvmlDeviceGetGridLicensableFeatures_v4`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlVirtualGpuQueries.html).
     #[doc(
         alias = "nvmlDeviceGetGridLicensableFeatures_v3",
         alias = "nvmlDeviceGetGridLicensableFeatures_v4"

@@ -43,6 +43,12 @@ pub struct TimedSample {
     pub value: TypedValue,
 }
 
+impl Default for TimedSample {
+    fn default() -> Self {
+        Self { time: SystemTime::UNIX_EPOCH, value: TypedValue::U32(0) }
+    }
+}
+
 impl TimedSample {
     pub(crate) fn from_raw(label: sys::nvmlValueType_t, raw: &sys::nvmlSample_t) -> Result<Self> {
         Ok(Self {

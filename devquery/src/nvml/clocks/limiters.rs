@@ -8,7 +8,7 @@ use super::ClockEvents;
 use crate::base::Result;
 use crate::base::error::OrOlder;
 use crate::nvml::device::available_count;
-use crate::nvml::{Device, supported, sys};
+use crate::nvml::{Device, FieldRequest, supported, sys};
 
 coded_enum! {
     /// Something that holds the clocks below the application clocks.
@@ -25,7 +25,7 @@ coded_enum! {
         LowUtilization = Policy::NVML_PERF_POLICY_LOW_UTILIZATION,
         /// The limit that protects its reliability.
         Reliability = Policy::NVML_PERF_POLICY_RELIABILITY,
-        /// Any of the above.
+        /// Any of the above. NVIDIA has deprecated this one, and names no successor.
         Any = Policy::NVML_PERF_POLICY_TOTAL_APP_CLOCKS,
         /// Anything that holds them even below the base clocks.
         BelowBaseClocks = Policy::NVML_PERF_POLICY_TOTAL_BASE_CLOCKS,
@@ -33,11 +33,11 @@ coded_enum! {
 }
 
 impl ClockLimiter {
-    /// The field with the same total.
+    /// The field with the same total, as the header pairs them.
     fn field(self) -> Option<u32> {
         Some(match self {
             Self::Power => sys::NVML_FI_DEV_PERF_POLICY_POWER,
-            Self::Thermal => sys::NVML_FI_DEV_PERF_POLICY_THERMAL,
+            Self::Thermal => sys::NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN,
             Self::SyncBoost => sys::NVML_FI_DEV_PERF_POLICY_SYNC_BOOST,
             Self::BoardLimit => sys::NVML_FI_DEV_PERF_POLICY_BOARD_LIMIT,
             Self::LowUtilization => sys::NVML_FI_DEV_PERF_POLICY_LOW_UTILIZATION,
@@ -116,9 +116,11 @@ impl Device {
                 })
             })
             .or_older(|| {
-                let nanoseconds = self.field(supported(limiter.field())?, 0)?;
-                let total = Duration::from_nanos(supported(nanoseconds.try_into().ok())?);
-                Ok(ViolationTime { total, timestamp: SystemTime::now() })
+                let field = self.field_value(FieldRequest::new(supported(limiter.field())?))?;
+                Ok(ViolationTime {
+                    total: Duration::from_nanos(supported(field.value.as_u64())?),
+                    timestamp: field.time.unwrap_or_else(SystemTime::now),
+                })
             })
     }
 

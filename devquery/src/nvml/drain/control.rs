@@ -1,7 +1,7 @@
 //! Taking a GPU out of service, and putting it back.
 
 use super::pci_request;
-use crate::base::{PciAddress, Result};
+use crate::base::{Error, ErrorKind, PciAddress, Result};
 use crate::nvml::SystemControl;
 use crate::nvml::modes::enable_state;
 use crate::nvml::sys::{self, nvmlDetachGpuState_t as Detach, nvmlPcieLinkState_t as LinkState};
@@ -56,6 +56,10 @@ impl SystemControl {
     /// Calls [`nvmlDeviceDiscoverGpus`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlZPI.html).
     #[doc(alias = "nvmlDeviceDiscoverGpus")]
     pub fn discover_gpus(&self, address: Option<PciAddress>) -> Result<()> {
+        if address == Some(PciAddress { domain: 0, bus: 0, device: 0, function: 0 }) {
+            let detail = "the driver takes the address 0000:00:00.0 to mean the whole PCI tree";
+            return Err(Error::new(ErrorKind::InvalidArgument, detail));
+        }
         let mut pci = address.map_or(Ok(sys::nvmlPciInfo_t::default()), pci_request)?;
         call_plain!(self.nvml(), nvmlDeviceDiscoverGpus(&mut pci))
     }

@@ -18,7 +18,7 @@ coded_enum! {
 }
 
 /// A set of parts that a cooler cools, as NVML's bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CoolerTargets(pub u32);
 
 impl CoolerTargets {
@@ -38,7 +38,7 @@ impl CoolerTargets {
 }
 
 /// A fan or another cooler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cooler {
     /// How it is driven.

@@ -36,6 +36,13 @@ pub struct PciInfo {
     pub subclass: Option<u32>,
 }
 
+impl Default for PciInfo {
+    fn default() -> Self {
+        let address = PciAddress { domain: 0, bus: 0, device: 0, function: 0 };
+        Self { address, ids: PciIds::default(), base_class: None, subclass: None }
+    }
+}
+
 impl Device {
     /// Its PCI address, ids and class.
     ///

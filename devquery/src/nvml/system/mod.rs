@@ -33,6 +33,13 @@ pub struct ExcludedDevice {
     pub pci_ids: super::PciIds,
 }
 
+impl Default for ExcludedDevice {
+    fn default() -> Self {
+        let pci = super::PciInfo::default();
+        Self { uuid: Uuid::gpu([0; 16]), pci_address: pci.address, pci_ids: pci.ids }
+    }
+}
+
 impl Nvml {
     /// The branch that the driver was built from.
     ///

@@ -23,6 +23,7 @@ fn a_bad_argument_is_named_and_never_sent() {
         (nvml.device_by_serial("16\0").map(drop), "the serial number contains a NUL"),
         (nvml.control().remove_gpu(audio, GpuRemoval::default()), "0000:18:00.1 is not function 0"),
         (nvml.control().set_draining(no_slot, true), "0000:18:20.0 is not"),
+        (nvml.control().discover_gpus("0000:00:00.0".parse().ok()), "mean the whole PCI tree"),
         (gpu.p2p_status(&foreign, P2pCapability::Read).map(drop), "of another NVML"),
         (gpu.is_on_same_board(&foreign).map(drop), "of another NVML"),
     ] {

@@ -1,7 +1,10 @@
 //! Sentinels, codes and counts that need more than copying.
 
 use devquery::ErrorKind::{InvalidData, NoPermission, NotSupported};
-use devquery::nvml::{Architecture, EccErrorKind, PrmCounter, TopologyLevel};
+use devquery::nvml::{
+    Architecture, Cooler, CoolerSignal, EccErrorKind, ExcludedDevice, PciInfo, PrmCounter,
+    TimedSample, TopologyLevel,
+};
 use devquery_sim::{Fault, Host};
 
 use super::{kind, on};
@@ -85,4 +88,12 @@ fn one_refused_port_counter_keeps_the_others() {
     let counters = [PrmCounter::ReceivedCodes, PrmCounter::SyncEvents];
     let found = on(host, |gpu| gpu.prm_counters(0, &counters).unwrap());
     assert_eq!(found.into_iter().map(kind).collect::<Vec<_>>(), [Err(NoPermission), Ok(77)]);
+}
+
+#[test]
+fn a_mock_can_make_a_result_without_a_driver() {
+    assert_eq!(Cooler::default().signal, CoolerSignal::None);
+    assert_eq!(PciInfo::default().address.to_string(), "0000:00:00.0");
+    assert_eq!(ExcludedDevice::default().uuid.as_bytes(), &[0; 16]);
+    assert_eq!(TimedSample::default().value.as_u64(), Some(0));
 }

@@ -1,6 +1,8 @@
 //! Answers that take more than copying: text, masks and counts.
 
-use devquery::nvml::WorkloadProfile;
+use std::time::{Duration, UNIX_EPOCH};
+
+use devquery::nvml::{ClockLimiter, WorkloadProfile};
 use devquery_sim::Host;
 
 use crate::open;
@@ -66,4 +68,24 @@ fn adaptive_tgp_has_no_limit_while_it_is_off() {
     let host = Host::patterned().answer("nvmlDeviceGetAdaptiveTgpModeInfo_v1.enablementStatus", 0);
     let tgp = open(&host).1.adaptive_tgp().unwrap();
     assert_eq!((tgp.enabled, tgp.limit_watts), (false, None));
+}
+
+/// The ids are those of the headers of CUDA 13.5 and 12.9.
+#[test]
+fn the_time_lost_to_heat_falls_back_to_the_field_that_the_header_names() {
+    for (driver, cuda, id) in [("580.105.08", 13000, 269), ("575.57.08", 12090, 251)] {
+        let host = Host::patterned()
+            .driver(driver, cuda)
+            .without_symbol("nvmlDeviceGetViolationStatus")
+            .answer("nvmlDeviceGetFieldValues.nvmlReturn", 0)
+            .answer("nvmlDeviceGetFieldValues.valueType", 1)
+            .answer("nvmlDeviceGetFieldValues.timestamp", 7_000_000)
+            .answer("nvmlDeviceGetFieldValues.value", 1_500_000);
+        let (sim, gpu) = open(&host);
+        let time = gpu.violation_time(ClockLimiter::Thermal).unwrap();
+        assert_eq!(time.total, Duration::from_micros(1500));
+        assert_eq!(time.timestamp, UNIX_EPOCH + Duration::from_secs(7));
+        let call = sim.take_transcript().pop().unwrap().to_string();
+        assert!(call.contains(&format!("fieldId={id})")), "{call}");
+    }
 }
