@@ -47,6 +47,7 @@ fn getters() {
         visit!(tour, reader.read());
         let (path, flags) = (gpu.nvml().path().unwrap(), InitFlags::NO_GPUS | InitFlags::NO_ATTACH);
         visit!(tour, Nvml::init_from_with_flags(&path, flags));
+        visit!(tour, Nvml::init_from(&path));
     });
 }
 

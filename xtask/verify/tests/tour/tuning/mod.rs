@@ -82,6 +82,7 @@ fn setters() {
 #[test]
 fn other_drivers_are_asked_through_the_functions_that_they_have() {
     let host = Host::patterned()
+        .without_symbol("nvmlDeviceGetCurrentClocksEventReasons")
         .without_symbol("nvmlDeviceGetSupportedClocksEventReasons")
         .without_symbol("nvmlDeviceGetViolationStatus")
         .without_symbol("nvmlDeviceGetTemperatureV")
@@ -92,6 +93,7 @@ fn other_drivers_are_asked_through_the_functions_that_they_have() {
         .answer("nvmlDeviceGetFieldValues.value", 1_500_000);
     snapshot("tuning_fallbacks", host, |tour, gpu| {
         let control = gpu.control();
+        visit!(tour, gpu.clock_events());
         visit!(tour, gpu.supported_clock_events());
         visit!(tour, gpu.violation_time(ClockLimiter::Reliability).map(|time| time.total));
         visit!(tour, gpu.hottest_temperature_celsius());
