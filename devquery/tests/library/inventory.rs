@@ -102,8 +102,7 @@ fn json_keeps_every_value_and_every_reason() {
 #[test]
 fn the_demo_is_the_mixed_host() {
     // These depend on when they are read.
-    let steady =
-        |metric: &Metric| ![Metric::Energy, Metric::PcieTx, Metric::PcieRx].contains(metric);
+    let unsteady = [Metric::Energy, Metric::PcieTx, Metric::PcieRx];
     let sim = Host::named("mixed").stage();
     let query = query(&sim);
     #[cfg(feature = "cudart")]
@@ -111,10 +110,15 @@ fn the_demo_is_the_mixed_host() {
     let mut expected = query
         .mode(Mode::InProcess)
         .properties(Detail::All)
-        .metrics(Metric::ALL.iter().copied().filter(steady))
+        .metrics(Metric::ALL.iter().copied())
         .topology()
         .evidence()
         .run();
+    for gpu in &mut expected.gpus {
+        for metric in unsteady {
+            gpu.metrics.set(metric, Reading::Unavailable(Reason::NotSupported));
+        }
+    }
     expected.demo = true;
     expected.host.name = Some("demo".to_owned());
     let driver = &mut expected.driver;
