@@ -80,6 +80,16 @@ fn a_pcie_counter_with_a_wide_label_still_gets_a_fresh_window() {
     assert_eq!(integers(&host, [Metric::PcieTx]), [Some(0)]);
 }
 
+/// Each window adds nearly a whole round, as a long one does on a full link.
+#[test]
+fn a_pcie_counter_that_wraps_in_every_window_has_a_rate() {
+    let mut host = one_gpu("b200");
+    let counts = (1..=32).map(|step| (1 << 32) - step * (1 << 26));
+    host.gpus[0].pcie.tx_bytes = Some(Counter::scripted(Vec::from_iter(counts)));
+    let [rate] = integers(&host, [Metric::PcieTx]);
+    assert!(rate.is_some_and(|rate| rate > 0), "{rate:?}");
+}
+
 /// Timed by the calls, which are 20 ms apart, the rate would be 250 times as high.
 #[test]
 fn a_rate_is_timed_by_the_fields_timestamps() {

@@ -59,6 +59,14 @@ impl Rate {
         (self.last, self.narrow) = (Some((count, now)), wraps_at <= 1 << 32);
     }
 
+    /// Lets a narrow counter wrap at any rate in the next window. Heavy traffic takes one round in
+    /// window after window, and resets do not come that often.
+    pub(super) fn expect_a_wrap(&mut self) {
+        if self.narrow {
+            self.per_second = Some(f64::INFINITY);
+        }
+    }
+
     /// Takes the counter's next value, and returns its rate since the last.
     ///
     /// A counter that has gone down has wrapped or been reset, and it does not say which. It has

@@ -94,6 +94,9 @@ impl Slot {
             let now = rate::moment(fields[0].time(), returned);
             // A host too busy for any short window gets the last one's rate.
             let too_long = self.rate.is_stale_at(now) && attempts_left > 0;
+            if attempts_left == 0 {
+                self.rate.expect_a_wrap();
+            }
             if let Some(rate) = self.rate.update(count, wraps_at, now).filter(|_| !too_long) {
                 return Ok(rate);
             }

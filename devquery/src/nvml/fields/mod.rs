@@ -78,14 +78,12 @@ impl Field {
             value => value,
         };
         match (self.0.fieldId, value) {
+            (_, TypedValue::U64(u64::MAX)) => supported(None),
             // The kernel counts these in 32 bits, whatever type NVML gives them.
             (sys::NVML_FI_DEV_PCIE_COUNT_TX_BYTES | sys::NVML_FI_DEV_PCIE_COUNT_RX_BYTES, _) => {
                 supported(value.as_u64()).map(|count| TypedValue::U32(count as u32))
             }
-            (
-                _,
-                TypedValue::U16(u16::MAX) | TypedValue::U32(u32::MAX) | TypedValue::U64(u64::MAX),
-            ) => supported(None),
+            (_, TypedValue::U16(u16::MAX) | TypedValue::U32(u32::MAX)) => supported(None),
             _ => Ok(value),
         }
     }
@@ -170,6 +168,17 @@ mod tests {
                 ..Default::default()
             });
             assert_eq!(field.answer().ok(), expected, "field {id} with {bits:#x}");
+        }
+    }
+
+    #[test]
+    fn a_pcie_counter_that_is_not_available_is_not_cut_to_a_count() {
+        let mut field = Field::new(sys::NVML_FI_DEV_PCIE_COUNT_RX_BYTES, 0);
+        field.0.nvmlReturn = sys::nvmlReturn_t::NVML_SUCCESS;
+        field.0.valueType = sys::nvmlValueType_t::NVML_VALUE_TYPE_UNSIGNED_LONG_LONG;
+        for (bits, expected) in [(u64::MAX, None), (0xFFFF_FFFF, Some(TypedValue::U32(u32::MAX)))] {
+            field.0.value = sys::nvmlValue_t { ullVal: bits };
+            assert_eq!(field.answer().ok(), expected, "{bits:#x}");
         }
     }
 }
