@@ -10,7 +10,7 @@ use devquery::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use serde_test::{Configure, Token, assert_tokens};
+use serde_test::{Configure, Token, assert_de_tokens, assert_tokens};
 
 fn metrics() -> Metrics {
     Metrics::from_iter([
@@ -143,10 +143,19 @@ fn a_reading_alone_carries_its_reason() {
 
 #[test]
 fn a_binary_format_is_told_whether_a_value_follows() {
-    let tag = |variant| Token::NewtypeVariant { name: "Result", variant };
-    assert_tokens(&Reading::Value(40_u32).compact(), &[tag("Ok"), Token::U32(40)]);
+    let tag = |variant| Token::NewtypeVariant { name: "Reading", variant };
+    assert_tokens(&Reading::Value(40_u32).compact(), &[tag("Value"), Token::U32(40)]);
     let asleep = Reading::<u32>::Unavailable(Reason::Asleep);
-    assert_tokens(&asleep.compact(), &[tag("Err"), Token::Str("asleep")]);
+    assert_tokens(&asleep.compact(), &[tag("Unavailable"), Token::Str("asleep")]);
+}
+
+/// 0.1.0 wrote an `Option`, which postcard numbers as it does an enum: 0 for none, and 1 for some.
+#[test]
+fn a_binary_format_reads_the_tags_of_an_option() {
+    let tagged = |tag, body| [Token::Enum { name: "Reading" }, Token::U32(tag), body];
+    let none = Reading::<u32>::Unavailable(Reason::Error);
+    assert_de_tokens(&none.compact(), &tagged(0, Token::Unit));
+    assert_de_tokens(&Reading::Value(40_u32).compact(), &tagged(1, Token::U32(40)));
 }
 
 #[test]

@@ -22,17 +22,24 @@ enum Missing {
     Unavailable(String),
 }
 
-/// The form in binary formats, many of which cannot tell the type of what they hold.
-type Binary<T> = Result<T, String>;
+/// The form in binary formats, many of which cannot tell the type of what they hold. The first two
+/// variants are numbered as those of the `Option` that 0.1.0 wrote.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Reading")]
+enum Binary<T> {
+    Null,
+    Value(T),
+    Unavailable(String),
+}
 
 impl<T: Serialize> Serialize for Reading<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let result: Binary<&T> = self.as_ref().into_result().map_err(|missing| match missing {
+        let result = self.as_ref().into_result().map_err(|missing| match missing {
             NoValue::NotAsked => NOT_ASKED.to_owned(),
             NoValue::Unavailable(reason) => reason.name().to_owned(),
         });
         if !serializer.is_human_readable() {
-            return result.serialize(serializer);
+            return result.map_or_else(Binary::Unavailable, Binary::Value).serialize(serializer);
         }
         serializer.serialize_some(&match result {
             Ok(value) => Text::Value(value),
@@ -44,19 +51,22 @@ impl<T: Serialize> Serialize for Reading<T> {
 /// A `null` does not say why there is no value, and reads as [`Reason::Error`].
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let result = if deserializer.is_human_readable() {
+        let stored = if deserializer.is_human_readable() {
             match Option::deserialize(deserializer)? {
-                Some(Text::Value(value)) => Ok(value),
-                Some(Text::Missing(Missing::Unavailable(name))) => Err(name),
-                None => return Ok(Self::Unavailable(Reason::Error)),
+                None => Binary::Null,
+                Some(Text::Value(value)) => Binary::Value(value),
+                Some(Text::Missing(Missing::Unavailable(name))) => Binary::Unavailable(name),
             }
         } else {
             Binary::deserialize(deserializer)?
         };
-        match result {
-            Ok(value) => Ok(Self::Value(value)),
-            Err(name) if name == NOT_ASKED => Ok(Self::NotAsked),
-            Err(name) => Reason::deserialize(StrDeserializer::new(&name)).map(Self::Unavailable),
+        match stored {
+            Binary::Null => Ok(Self::Unavailable(Reason::Error)),
+            Binary::Value(value) => Ok(Self::Value(value)),
+            Binary::Unavailable(name) if name == NOT_ASKED => Ok(Self::NotAsked),
+            Binary::Unavailable(name) => {
+                Reason::deserialize(StrDeserializer::new(&name)).map(Self::Unavailable)
+            }
         }
     }
 }
