@@ -1,5 +1,7 @@
 //! How a setter changes the host, for every process.
 
+use std::io;
+
 use nvml_sys::nvmlReturn_t;
 
 use super::{
@@ -56,8 +58,12 @@ impl Machine {
     }
 }
 
-/// The simulator's own failure, whose cause no result code can tell.
+/// Only root and the user who staged the host may write it, and any other is refused as by a driver.
+/// The rest are the simulator's own failures, whose causes no result code can tell.
 fn failure(error: anyhow::Error) -> Refusal {
+    if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::PermissionDenied) {
+        return nvmlReturn_t::NVML_ERROR_NO_PERMISSION.into();
+    }
     eprintln!("devquery-sim: cannot change the host: {error:#}");
     nvmlReturn_t::NVML_ERROR_UNKNOWN.into()
 }

@@ -1,9 +1,13 @@
 //! Setters, which change the host.
 
-use std::thread;
+use std::{fs, os::unix::fs::PermissionsExt, thread};
 
 use devquery_sim::Host;
 use nvml_sys::*;
+use rustix::{
+    process::geteuid,
+    thread::{Uid, set_thread_uid},
+};
 
 use crate::{handle, start_nvml};
 
@@ -66,4 +70,24 @@ fn setters_and_changes_build_on_each_other() {
     assert_eq!(call!(nvml.nvmlDeviceSetPersistenceMode(gpu, ON)), 0);
     host.gpus[0].persistence = Some(true);
     assert_eq!(sim.current_host(), host);
+}
+
+#[test]
+fn a_user_who_may_not_write_the_host_has_no_permission() {
+    let sim = Host::named("mixed").stage();
+    let (nvml, sysroot, before) = (start_nvml(&sim), sim.sysroot(), sim.current_host());
+    let set_mode = |mode| {
+        fs::set_permissions(sysroot.parent().unwrap(), fs::Permissions::from_mode(mode)).unwrap();
+    };
+    let set_limit = || {
+        // No mode keeps root out.
+        if geteuid().is_root() {
+            set_thread_uid(Uid::from_raw(65534)).unwrap();
+        }
+        call!(nvml.nvmlDeviceSetPowerManagementLimit(handle(&nvml, 0), 150_000))
+    };
+    set_mode(0o555);
+    let code = thread::scope(|scope| scope.spawn(set_limit).join().unwrap());
+    set_mode(0o755);
+    assert_eq!((code, sim.current_host()), (4, before));
 }
