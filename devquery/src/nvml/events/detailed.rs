@@ -34,6 +34,18 @@ pub struct DetailedEvent {
     pub content: EventContent,
 }
 
+impl Default for DetailedEvent {
+    fn default() -> Self {
+        Self {
+            uuid: None,
+            time: None,
+            gpu_instance_id: None,
+            compute_instance_id: None,
+            content: EventContent::Plain { kind: EventKind::Xid, xid: None },
+        }
+    }
+}
+
 /// What a [`DetailedEvent`] reports. One incident can be reported both ways.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -38,6 +38,12 @@ pub struct SystemEvent {
     pub gpu_id: u32,
 }
 
+impl Default for SystemEvent {
+    fn default() -> Self {
+        Self { kind: SystemEventKind::DriverBind, gpu_id: 0 }
+    }
+}
+
 impl SystemEvent {
     /// The address from which the driver made [`gpu_id`](Self::gpu_id). The id keeps only 16 bits of
     /// the domain, and means something else for a GPU that is not on a PCI bus.

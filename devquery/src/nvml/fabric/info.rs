@@ -26,6 +26,19 @@ pub struct FabricInfo {
     pub unicast_loopback: Option<bool>,
 }
 
+impl Default for FabricInfo {
+    fn default() -> Self {
+        Self {
+            state: FabricState::NotStarted,
+            failure: None,
+            cluster_uuid: [0; 16],
+            cliques: Vec::new(),
+            health: FabricHealth::default(),
+            unicast_loopback: None,
+        }
+    }
+}
+
 /// A group of a cluster's GPUs that can reach each other in one way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -48,6 +48,12 @@ pub struct FieldValue {
     pub latency: Duration,
 }
 
+impl Default for FieldValue {
+    fn default() -> Self {
+        Self { value: TypedValue::U32(0), time: None, latency: Duration::ZERO }
+    }
+}
+
 impl Device {
     /// Reads any fields in one call, and gives each one's own result, in their order.
     ///
