@@ -42,7 +42,7 @@ pub(super) fn rows() -> Result<Vec<Row>> {
         ours: Ok(ours),
         peer: Some(("nvml-wrapper and cudarc".into(), Ok(theirs))),
     };
-    Ok([("no feature", bare), ("every feature", full)].map(row).into())
+    Ok([("no feature", bare), ("the default features", full)].map(row).into())
 }
 
 /// Writes a package outside the workspace, and fetches its dependencies.
