@@ -159,6 +159,20 @@ fn a_binary_format_reads_the_tags_of_an_option() {
 }
 
 #[test]
+fn a_reason_keeps_its_released_number() {
+    use Reason::*;
+    for (number, reason) in
+        (0..).zip([NotSupported, NoPermission, GpuLost, TimedOut, Asleep, Error])
+    {
+        assert_eq!(reason as u32, number);
+        assert_de_tokens(
+            &reason,
+            &[Token::Enum { name: "Reason" }, Token::U32(number), Token::Unit],
+        );
+    }
+}
+
+#[test]
 fn metrics_and_properties_list_their_reasons_only_outside_a_gpu() {
     let mut gpu = Gpu::default();
     gpu.name = Reading::Unavailable(Reason::GpuLost);

@@ -70,3 +70,32 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Reading<T> {
         }
     }
 }
+
+/// Serde's catch-all must be the last variant, and `Reason::Error` keeps its released number.
+#[derive(Deserialize)]
+#[serde(rename = "Reason", rename_all = "snake_case")]
+pub(super) enum StoredReason {
+    NotSupported,
+    NoPermission,
+    GpuLost,
+    TimedOut,
+    Asleep,
+    Error,
+    WrongType,
+    #[serde(other)]
+    FromALaterRelease,
+}
+
+impl From<StoredReason> for Reason {
+    fn from(stored: StoredReason) -> Self {
+        match stored {
+            StoredReason::NotSupported => Self::NotSupported,
+            StoredReason::NoPermission => Self::NoPermission,
+            StoredReason::GpuLost => Self::GpuLost,
+            StoredReason::TimedOut => Self::TimedOut,
+            StoredReason::Asleep => Self::Asleep,
+            StoredReason::WrongType => Self::WrongType,
+            StoredReason::Error | StoredReason::FromALaterRelease => Self::Error,
+        }
+    }
+}

@@ -37,6 +37,7 @@ pub enum Reading<T> {
 
 named_enum! {
     /// Why a field could not be read.
+    #[cfg_attr(feature = "serde", serde(from = "json::StoredReason"))]
     pub enum Reason {
         /// The device, the driver or the platform does not have it.
         NotSupported = "not_supported",
@@ -48,12 +49,11 @@ named_enum! {
         TimedOut = "timed_out",
         /// Reading it would have woken a GPU, this one or another.
         Asleep = "asleep",
+        /// Another failure, which the inventory's problems describe.
+        Error = "error",
         /// It was read, and is not of the type that an accessor such as
         /// [`Metrics::integer`](crate::Metrics::integer) returns. No query gives this reason.
         WrongType = "wrong_type",
-        /// Another failure, which the inventory's problems describe.
-        #[cfg_attr(feature = "serde", serde(other))]
-        Error = "error",
     }
 }
 
