@@ -185,7 +185,7 @@ impl Sim {
     }
 
     /// How many calls of `nvmlDeviceGetFieldValues`, or of GPM sampling, began while another thread
-    /// of their process was in the same. A [delay](Fault::delay) widens the window.
+    /// of their process was in the same. A [delay](crate::Fault::delay) widens the window.
     pub fn overlaps(&self) -> u64 {
         self.ledger.overlaps().load(Relaxed)
     }
