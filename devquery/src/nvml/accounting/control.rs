@@ -2,7 +2,7 @@
 
 use crate::base::Result;
 use crate::nvml::Control;
-use crate::nvml::sys::nvmlEnableState_t as State;
+use crate::nvml::modes::enable_state;
 
 impl Control {
     /// Turns accounting on or off until the driver is unloaded. Turning it off forgets every process.
@@ -11,9 +11,7 @@ impl Control {
     /// Calls [`nvmlDeviceSetAccountingMode`](https://docs.nvidia.com/deploy/nvml-api/api/group__nvmlAccountingStats.html).
     #[doc(alias = "nvmlDeviceSetAccountingMode", alias = "set_accounting")]
     pub fn set_accounting_mode(&self, enabled: bool) -> Result<()> {
-        let state =
-            if enabled { State::NVML_FEATURE_ENABLED } else { State::NVML_FEATURE_DISABLED };
-        command!(self, nvmlDeviceSetAccountingMode(state))
+        command!(self, nvmlDeviceSetAccountingMode(enable_state(enabled)))
     }
 
     /// Forgets the accounts of processes that have ended. It takes root.
